@@ -1,0 +1,1 @@
+"""Fits, criteria and what they decide."""

@@ -1,0 +1,1 @@
+"""Laws computed without sampling."""

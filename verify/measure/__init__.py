@@ -1,0 +1,1 @@
+"""The measured quantities: laws or paths, joined with transport."""

@@ -1,0 +1,1 @@
+"""Formulas, models, landscapes, hypotheses and schedules."""

@@ -1,0 +1,1 @@
+"""The compiled Euler kernel, its random numbers and its couplings."""

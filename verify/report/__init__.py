@@ -1,0 +1,1 @@
+"""Renderings of the results, each a function of the results alone."""

@@ -1,0 +1,1 @@
+"""Claims and checks: declaring, running, storing and comparing them."""

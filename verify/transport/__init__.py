@@ -1,0 +1,1 @@
+"""The Wasserstein distance W₁ and its sampling floor."""
