@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from verify.estimate import Array
 from verify.model.formulas import Formula, parse_formula
+from verify.model.landmarks import degree
+from verify.model.precise import PrecisePotential
 
 
 def gibbs_correction(diffusion: sympy.Matrix, symbols: Sequence[sympy.Symbol]) -> sympy.Matrix:
@@ -98,6 +100,18 @@ class Model:
     def has_gibbs_correction(self) -> bool:
         """Whether Υ is ½ div D, so that solvers may assume detailed balance with ν_a."""
         return self._own_correction is None
+
+    @cached_property
+    def is_generic(self) -> bool:
+        return bool(self.potential.atoms(sympy.core.function.AppliedUndef))
+
+    @cached_property
+    def is_quadratic(self) -> bool:
+        return degree(self.potential) <= 2
+
+    @cached_property
+    def precisely(self) -> PrecisePotential:
+        return PrecisePotential(self.symbols, self.potential, self.gradient, self.hessian)
 
     @cached_property
     def is_gaussian(self) -> bool:

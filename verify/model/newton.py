@@ -1,0 +1,120 @@
+"""Local iterations on V: to a nearby critical point, and downhill to a minimum."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from verify.estimate import Array
+from verify.model.model import Model
+
+_SINGULAR = 1e-14
+_LADDER = np.concatenate([[0], np.geomspace(1e-9, 0.1, 46), np.linspace(0.15, 1, 18)])
+
+
+@dataclass(frozen=True, eq=False)
+class CriticalPoint:
+    position: Array
+    hessian: Array
+    degenerate: bool
+
+
+def balanced_spectrum(hessians: Array) -> tuple[Array, Array]:
+    """(λ, B) with BᵀHB = diag λ, where λ does not depend on the units of V or of any coordinate."""
+    hessians = np.nan_to_num(hessians, posinf=0, neginf=0)
+    sizes = np.abs(hessians)
+    diagonal = np.diagonal(sizes, axis1=-2, axis2=-1)
+    largest = sizes.max(axis=-1)
+    units = np.sqrt(np.where(diagonal > 1e-12 * largest, diagonal, largest))
+    units = np.where(units > 0, units, 1.0)
+    values, vectors = np.linalg.eigh(hessians / units[..., :, None] / units[..., None, :])
+    return values, vectors / units[..., :, None]
+
+
+def newton_step(gradients: Array, hessians: Array, *, downhill: bool = False) -> Array:
+    """−H⁻¹∇V, or −|H|⁻¹∇V, which always points downhill."""
+    values, basis = balanced_spectrum(hessians)
+    sizes = np.maximum(np.abs(values), _SINGULAR)
+    slopes = np.einsum("...ij,...i->...j", basis, gradients)
+    curvatures = sizes if downhill else np.copysign(sizes, values)
+    return np.asarray(-np.einsum("...ij,...j->...i", basis, slopes / curvatures))
+
+
+def converge(model: Model, seeds: Array, cells: Array) -> tuple[Array, Array]:
+    """The points at which Newton's method settles, and how far off each coordinate may be.
+
+    `cells` gives the size of each seed's grid cell, which is the only scale known.
+    """
+    points, steps = seeds.copy(), np.full_like(seeds, np.inf)
+    moving = np.arange(len(seeds))
+    for _ in range(60):
+        here = points[moving]
+        steps[moving] = newton_step(model.gradient_at(here), model.hessian_at(here))
+        points[moving] += steps[moving]
+        unsettled = np.abs(steps[moving]) > 1e-10 * cells[moving] + 1e-15 * np.abs(here)
+        near = np.abs(points[moving] - seeds[moving]) <= 30 * cells[moving].max(axis=1)[:, None]
+        moving = moving[unsettled.any(axis=1) & near.all(axis=1)]
+        if not len(moving):
+            break
+    settled = (np.abs(steps) <= 1e-4 * cells + 1e-14 * np.abs(points)).all(axis=1)
+    settled &= np.isfinite(points).all(axis=1)
+    return points[settled], (20 * np.abs(steps) + 1e-9 * cells)[settled]
+
+
+def descend(model: Model, starts: Array) -> tuple[Array, Array]:
+    """Where a path that never climbs leads from each start, and its last Newton step."""
+    points, steps = starts.copy(), np.zeros_like(starts)
+    moving = np.arange(len(starts))
+    for _ in range(400):
+        here = points[moving]
+        step = newton_step(model.gradient_at(here), model.hessian_at(here), downhill=True)
+        trials = here[:, None] + _LADDER[:, None] * step[:, None]
+        energies = model.energy_at(trials)
+        rounding = 1e-13 * np.abs(energies[:, :1])
+        falling = np.logical_and.accumulate(np.diff(energies) <= rounding, axis=1)
+        reached = np.where(falling, energies[:, 1:], np.inf)
+        best = reached.argmin(axis=1)
+        gained = reached.min(axis=1) < energies[:, 0]
+        steps[moving] = step
+        moving = moving[gained]
+        points[moving] = trials[gained, best[gained] + 1]
+        if not len(moving):
+            break
+    return points, steps
+
+
+def polish(model: Model, guess: Array) -> CriticalPoint | None:
+    """The critical point next to `guess`, by Newton's method in high precision, if there is one.
+
+    The Hessian stops changing after a few steps if it is invertible there. Otherwise it shrinks
+    by a fixed factor at every step, so degeneracy shows without any scale or threshold on V.
+    """
+    point = model.precisely.point(guess)
+    previous, lengths = None, []
+    for _ in range(90):
+        gradient, hessian = model.precisely.derivatives(point)
+        if not (np.isfinite(gradient).all() and np.isfinite(hessian).all()):
+            return None
+        values, basis = balanced_spectrum(hessian)
+        step = newton_step(gradient, hessian)
+        lengths.append(np.abs(step).max())
+        singular = np.abs(values).min() < _SINGULAR
+        if not singular and previous is not None:
+            change = basis.T @ (hessian - previous) @ basis
+            if np.all(np.abs(change) <= 1e-9 * np.sqrt(np.abs(np.outer(values, values)))):
+                return CriticalPoint((point + step).astype(float), hessian, degenerate=False)
+        if singular and lengths[-1] <= 1e-16 * np.abs(guess).max():
+            break
+        point, previous = point + step, hessian
+    else:
+        if not singular and not lengths[-1] < 1e-3 * lengths[0]:
+            return None
+    return _simplest(model, point.astype(float), 20 * lengths[-1])
+
+
+def _simplest(model: Model, position: Array, slack: float) -> CriticalPoint:
+    """A degenerate point, with the coordinates that are zero within `slack` set to zero."""
+    position = np.where(np.abs(position) <= slack, 0.0, position)
+    _, hessian = model.precisely.derivatives(model.precisely.point(position))
+    return CriticalPoint(position, hessian, degenerate=True)
