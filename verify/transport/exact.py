@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import finite_array, positive
-from verify.transport.simplex import optimal_cost
+from verify.transport.simplex import Cloud, optimal_cost
 
 MASS_ROUNDING = 1e-6
 """The total mass that still counts as zero, as a fraction of the total variation."""
+
+_NEGLIGIBLE = 1e-20  # of the largest mass: far below the rounding of that mass
 
 
 def transport_cost(
@@ -27,15 +29,12 @@ def transport_cost(
     x, y = as_points("x", x), as_points("y", y)
     if x.shape[1] != y.shape[1]:
         raise InputError(f"x has {x.shape[1]} coordinate(s) a point, but y has {y.shape[1]}")
-    if x.shape[1] == 1 and x_weights is None and y_weights is None and len(x) == len(y):
-        # On a line the monotone coupling is optimal.
-        return float(np.abs(np.sort(x[:, 0]) - np.sort(y[:, 0])).mean())
     p = _probabilities("x_weights", x_weights, len(x))
     q = _probabilities("y_weights", y_weights, len(y))
     if np.array_equal(x, y):
         return _norm(x, p - q)
     if x.shape[1] == 1:
-        return optimal_cost(x, y, p, q)
+        return optimal_cost(Cloud(x, p), Cloud(y, q))
     return _norm(np.concatenate([x, y]), np.concatenate([p, -q]))
 
 
@@ -43,7 +42,7 @@ def signed_norm(points: ArrayLike, masses: ArrayLike, *, tolerance: float = 0.0)
     """sup Σ f(points) · masses over 1-Lipschitz f, for masses of any size that sum to zero.
 
     This is W₁ between any two laws that differ by these masses. The result is exact, or within
-    the relative `tolerance`, which buys speed when many masses are negligible.
+    the relative `tolerance`, which buys speed.
     """
     points = as_points("points", points)
     masses = _one_per_point("masses", masses, len(points))
@@ -86,9 +85,14 @@ def _norm(points: Array, masses: Array, tolerance: float = 0.0) -> float:
     if points.shape[1] > 1:
         points, place = np.unique(points, axis=0, return_inverse=True)
         masses = np.bincount(place, masses).astype(float)
-    source, sink = masses > 0, masses < 0
+    negligible = _NEGLIGIBLE * np.abs(masses).max()
+    source, sink = masses > negligible, masses < -negligible
     if not (source.any() and sink.any()):
         return 0.0
     supply, demand = masses[source].sum(), -masses[sink].sum()
-    p, q = masses[source] / supply, -masses[sink] / demand
-    return float((supply + demand) / 2 * optimal_cost(points[source], points[sink], p, q))
+    cost = optimal_cost(
+        Cloud(points[source], masses[source] / supply),
+        Cloud(points[sink], -masses[sink] / demand),
+        tolerance,
+    )
+    return float((supply + demand) / 2 * cost)
