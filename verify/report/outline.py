@@ -1,0 +1,148 @@
+"""How every rendering groups the checks, and the words it uses for them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from verify.report import numbers
+from verify.report.typeset.prose import literal
+from verify.suite.results import CheckResult, ClaimRecord, Results, Verdict
+
+Key = TypeVar("Key", bound=Hashable)
+
+BY_SEVERITY: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "pass", "not_applicable")
+IN_READING_ORDER: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "error", "not_applicable")
+
+_EVIDENCE = {"symbolic": "symbolic", "law": "from the law", "paths": "from paths"}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One check function, with its result on each model and variant."""
+
+    checks: list[CheckResult]
+
+    @property
+    def first(self) -> CheckResult:
+        """The result that speaks for them all: the first that got as far as a measurement."""
+        return next((check for check in self.checks if check.quantity), self.checks[0])
+
+    @property
+    def shares_quantity(self) -> bool:
+        return len({check.quantity for check in self.checks if check.quantity}) == 1
+
+
+@dataclass(frozen=True)
+class Section:
+    """A claim with its checks."""
+
+    claim: ClaimRecord
+    checks: list[CheckResult]
+
+    @property
+    def title(self) -> str:
+        return self.claim.title or heading(self.claim.name)
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(self.checks)
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        """The claim's own checks, then its controls, then the evidence for its errata."""
+        groups = grouped(self.checks, lambda check: check.check).values()
+        return sorted(map(Experiment, groups), key=lambda experiment: experiment.first.role)
+
+
+def sections(results: Results) -> list[Section]:
+    checks = grouped(results.checks, lambda check: check.claim)
+    return [Section(claim, checks.get(claim.name, [])) for claim in results.claims]
+
+
+def grouped(
+    checks: Iterable[CheckResult], key: Callable[[CheckResult], Key]
+) -> dict[Key, list[CheckResult]]:
+    groups: dict[Key, list[CheckResult]] = {}
+    for check in checks:
+        groups.setdefault(key(check), []).append(check)
+    return groups
+
+
+def overall(checks: Sequence[CheckResult]) -> Verdict:
+    """The worst verdict. Controls alone, however well they do, cannot make a claim pass."""
+    verdicts = {check.verdict for check in checks}
+    tests_a_claim = any(check.role == "claim" for check in checks)
+    if tests_a_claim and not any(c.role == "claim" and c.verdict == "pass" for c in checks):
+        verdicts.discard("pass")
+    return min(verdicts, key=BY_SEVERITY.index, default="not_applicable")
+
+
+def tally(checks: Iterable[CheckResult]) -> dict[Verdict, int]:
+    counts = Counter(check.verdict for check in checks)
+    return {verdict: counts[verdict] for verdict in IN_READING_ORDER}
+
+
+def verdict_name(verdict: Verdict) -> str:
+    return verdict.replace("_", " ")
+
+
+def outcome(check: CheckResult) -> str:
+    """The verdict, and for a wrong variant what became of it."""
+    fates = {} if check.role == "claim" else {"pass": " (rejected)", "fail": " (accepted)"}
+    return verdict_name(check.verdict) + fates.get(check.verdict, "")
+
+
+def role_label(check: CheckResult) -> str:
+    return {
+        "claim": "",
+        "control": "Control, to be rejected",
+        "erratum": "Printed form, to be rejected",
+    }[check.role]
+
+
+def evidence_label(check: CheckResult) -> str:
+    return ("inferred " if check.inferred else "") + _EVIDENCE[check.evidence]
+
+
+def heading(name: str) -> str:
+    """A function's or a module's name as prose. Only a name such as `order_in_a` is reworded."""
+    words = name.replace("_", " ") if name.isidentifier() else name
+    return literal(words[:1].upper() + words[1:] if name.isidentifier() else words)
+
+
+def case(check: CheckResult) -> str:
+    """The model and the variant, as prose."""
+    return literal(", ".join(part for part in (check.model, check.variant) if part))
+
+
+def settings(check: CheckResult) -> list[str]:
+    """Each parameter with its value or range, as prose."""
+    return [equation(name, numbers.setting(value)) for name, value in check.parameters.items()]
+
+
+def equation(name: str, rest: str) -> str:
+    """Prose followed by a relation and a value, in one formula where the prose ends in one."""
+    if name.endswith("$") and name.count("$") % 2 == 0:
+        return f"{name[:-1]} {rest}$"
+    return f"{name}$ {{}} {rest}$" if name.count("$") % 2 == 0 else f"{literal(name)} ${rest}$"
+
+
+def reason(check: CheckResult) -> str:
+    """Why the check got its verdict, as prose."""
+    return literal(numbers.with_powers(check.reason))
+
+
+def erratum_status(evidence: Sequence[CheckResult]) -> str:
+    """What the evidence says of an erratum's printed form."""
+    if not evidence:
+        return "a remark"
+    return {
+        "pass": "printed form rejected",
+        "fail": "printed form not rejected",
+        "inconclusive": "inconclusive",
+        "error": "error",
+        "not_applicable": "not applicable",
+    }[overall(evidence)]

@@ -1,0 +1,93 @@
+"""Prose: text with formulas between dollar signs and code between backquotes."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from verify.report.typeset.formula import Atom, Formula, Malformed, parse
+from verify.report.typeset.symbols import ACCENTS, Spacing
+
+_MARKED = re.compile(r"\\([$`\\])|\$\$([^$]+)\$\$|\$((?:\\.|[^$\\])+)\$|`([^`]+)`")
+_SUBSCRIPTS = dict(zip("0123456789+−aeknpstx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₖₙₚₛₜₓ", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789+−⋆∗*′⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻***′ᵀ", strict=True))
+
+
+class Code(str):
+    """Text to be set in a typewriter face."""
+
+
+Piece = str | Formula
+
+
+@lru_cache(maxsize=4096)
+def pieces(prose: str) -> tuple[Piece, ...]:
+    """The runs of text, code and mathematics. A malformed formula is shown as its source."""
+    prose = printable(prose)
+    found: list[Piece] = []
+    position = 0
+    for match in _MARKED.finditer(prose):
+        escaped, displayed, inline, code = match.groups()
+        found.append(prose[position : match.start()])
+        position = match.end()
+        try:
+            found.append(escaped or (Code(code) if code else parse(displayed or inline)))
+        except Malformed:
+            found.append(Code(match[0]))
+    return tuple(piece for piece in (*found, prose[position:]) if piece)
+
+
+def literal(text: str) -> str:
+    """Plain text as the prose that shows it unchanged."""
+    return re.sub(r"[$`\\]", r"\\\g<0>", text)
+
+
+def printable(text: str) -> str:
+    """Text on one line, without control characters."""
+    line = unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in line)
+
+
+def plain(prose: str) -> str:
+    """Prose as Unicode text, for places that cannot typeset it."""
+    return "".join(piece if isinstance(piece, str) else _linear(piece) for piece in pieces(prose))
+
+
+def spacings(formula: Formula) -> list[Spacing]:
+    """How each atom is spaced. As in TeX, a binary sign with nothing on its left is ordinary."""
+    found: list[Spacing] = []
+    for atom in formula:
+        follows_operand = bool(found) and found[-1] in ("ordinary", "close", "space")
+        unary = atom.spacing == "binary" and not follows_operand
+        found.append("ordinary" if unary else atom.spacing)
+    return found
+
+
+def _linear(formula: Formula, gap: str = " ") -> str:
+    parts = []
+    for atom, spacing in zip(formula, spacings(formula), strict=True):
+        text = _nucleus(atom) + _script("_", atom.below, _SUBSCRIPTS)
+        text += _script("^", atom.above, _SUPERSCRIPTS)
+        before = gap if spacing in ("binary", "relation", "operator") else ""
+        parts.append(before + text + (gap if before or spacing == "comma" else ""))
+    return re.sub(r"(?<=[(\[/ ]) ", "", "".join(parts)).strip()
+
+
+def _nucleus(atom: Atom) -> str:
+    if atom.command == r"\frac":
+        return "/".join(map(_bracketed, atom.arguments))
+    if atom.command == r"\sqrt":
+        return "√" + _bracketed(atom.arguments[0])
+    return atom.text + "".join(map(_linear, atom.arguments)) + ACCENTS.get(atom.command, "")
+
+
+def _script(sign: str, formula: Formula, forms: dict[str, str]) -> str:
+    text = _linear(formula, "")
+    if all(character in forms for character in text):
+        return "".join(forms[character] for character in text)
+    return sign + _bracketed(formula)
+
+
+def _bracketed(formula: Formula) -> str:
+    return _linear(formula) if len(formula) == 1 else f"({_linear(formula, '')})"
