@@ -1,0 +1,78 @@
+"""Two Euler chains on shared noise. Their mean distance bounds W₁ from above."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from verify.errors import InputError
+from verify.estimate import Array
+from verify.model.arguments import positive
+from verify.model.cooling import Cooling, as_cooling
+from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.paths.request import MAX_SUBSTEPS, as_paths, as_starts, whole
+
+if TYPE_CHECKING:
+    from verify.model.model import Model
+
+
+@dataclass(frozen=True)
+class Partner:
+    """How the second chain of a coupling differs from the first.
+
+    It may have another `start` or `noise`, and may cut each step into `substeps` on the same
+    Brownian path. While the chains are further apart than `reflect_beyond`, its normals are those
+    of the first chain reflected along σ(second)⁻¹(first − second); otherwise they are the same.
+    """
+
+    start: ArrayLike | None = None
+    noise: Cooling | float | None = None
+    substeps: int = 1
+    reflect_beyond: float | None = None
+
+    def __post_init__(self) -> None:
+        whole("substeps", self.substeps, most=MAX_SUBSTEPS)
+        if self.reflect_beyond is not None:
+            positive("reflect_beyond", self.reflect_beyond, or_zero=True)
+
+
+def couple(
+    model: Model,
+    noise: Cooling | float,
+    partner: Partner,
+    *,
+    steps: PowerSteps | float,
+    start: ArrayLike,
+    times: ArrayLike,
+    paths: int,
+    seed: int = 0,
+    jobs: int | None = None,
+    drift_noise: DriftNoise | None = None,
+) -> tuple[Array, Array]:
+    """Pairs of chains, as two arrays (times, paths, d). The arguments are those of `simulate`.
+
+    Each chain alone is exactly an Euler chain, and both report at the first chain's times. They
+    share ζ as they share the Brownian motion, but ζ is never reflected.
+    """
+    # Imported here, so that naming a Partner loads neither Numba nor SymPy.
+    from verify.paths.dispatch import run
+    from verify.paths.ensemble import Ensemble
+    from verify.paths.scheme import Scheme, coupled_chains
+
+    scheme, cooling, steps = Scheme.of(model, drift_noise), as_cooling(noise), as_steps(steps)
+    if scheme.data_symbols:
+        raise InputError("couple takes a Model; mini-batches can only be simulated")
+    if not isinstance(partner, Partner):
+        raise InputError(f"partner must be a Partner, not {partner!r}")
+    counts, seed, d = steps.count(times), whole("seed", seed, least=0), scheme.dimension
+    paths, substeps = as_paths(paths, 2 * len(counts) * d), int(partner.substeps)
+    other = start if partner.start is None else partner.start
+    starts = [as_starts(start, paths, d), as_starts(other, paths, d, "the partner's start")]
+    coolings = (cooling, cooling if partner.noise is None else as_cooling(partner.noise))
+    program = partial(coupled_chains, scheme, substeps, partner.reflect_beyond)
+    ensemble = Ensemble(scheme, program, coolings, steps, counts, seed, substeps)
+    first, second = run(ensemble, starts, jobs)
+    return first, second

@@ -1,0 +1,69 @@
+"""Sharing the groups of an ensemble among threads or a Dask cluster, and gathering the result."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from verify.errors import PathOverflow
+from verify.estimate import Array
+from verify.paths.ensemble import Ensemble, Overflow
+from verify.paths.lanes import LANES
+from verify.paths.request import MAX_JOBS, whole
+from verify.paths.threads import usable_jobs
+
+_RUNAWAY = 1e6  # times the start's distance from the origin, or 1
+
+
+def run(ensemble: Ensemble, starts: list[Array], jobs: int | None, client: Any = None) -> Array:
+    """The positions (chains, times, paths, d), from a start (paths, d) for each chain."""
+    jobs = whole("jobs", usable_jobs() if jobs is None else jobs, most=MAX_JOBS)
+    workers = max(1, sum(client.nthreads().values())) if client else jobs
+    paths, d = starts[0].shape
+    rounds = -(-paths // (workers * ensemble.largest_group()))
+    size = LANES * -(-paths // (workers * rounds * LANES))
+    firsts = range(0, paths, size)
+    groups = [[start[first : first + size] for first in firsts] for start in starts]
+
+    result, overflows = np.empty((len(starts), len(ensemble.counts), paths, d)), []
+    # The main thread only waits, so that it hears Ctrl-C.
+    executor = client.get_executor(pure=False) if client else ThreadPoolExecutor(jobs)
+    try:
+        outcomes = executor.map(ensemble.follow, firsts, *groups)
+        for first, outcome in zip(firsts, outcomes, strict=True):
+            if isinstance(outcome, Overflow):
+                overflows.append(outcome)
+            else:
+                result[:, :, first : first + size] = np.split(outcome, len(starts), axis=-1)
+    finally:
+        ensemble.horizon = 0
+        executor.shutdown(**{"wait": False} if client else {"cancel_futures": True})
+    if overflows:
+        raise PathOverflow(_explain(min(overflows), ensemble, starts))
+    return result
+
+
+def _explain(overflow: Overflow, ensemble: Ensemble, starts: list[Array]) -> str:
+    """Follow the path again to its last finite position, which tells the cause."""
+    step, path = overflow
+    own = [start[path : path + 1] for start in starts]
+    last = replace(ensemble, counts=np.array([step - 1]), horizon=np.inf).follow(path, *own)
+    reach, steps = np.abs(last).max(), ensemble.steps
+    where = f"path {path} overflowed at step {step} (t = {steps.elapsed(step):.4g})"
+    if reach > _RUNAWAY * max(1, np.abs(own).max()):
+        return (
+            f"{where}, after running away to |x| = {reach:.2g}: the Euler scheme is unstable with "
+            f"a first step of {steps.size(1):.3g}. Take smaller steps. If the drift or σ grows "
+            "faster than linearly, as for a quartic V, no step is safe from every start"
+        )
+    points = " and ".join(
+        np.array2string(point, precision=4, separator=", ", threshold=10)
+        for point in np.reshape(last, (len(starts), -1))
+    )
+    return (
+        f"{where}, from x = {points}: the drift or σ is undefined or too large there. Give "
+        "formulas that are finite wherever a path can go, or take smaller steps"
+    )

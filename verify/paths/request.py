@@ -1,0 +1,54 @@
+"""Checks on what `simulate` and `couple` are asked for."""
+
+from __future__ import annotations
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verify.errors import InputError
+from verify.estimate import Array
+from verify.model.arguments import as_point, finite_array
+
+MAX_RESULT_BYTES = 8 * 2**30
+MAX_SUBSTEPS = 10**6
+MAX_BATCH = 10**8
+MAX_JOBS = 4096
+
+
+def whole(name: str, value: int, least: int = 1, most: float = np.inf) -> int:
+    """`value` as an int. A float such as 1e6 serves, as long as it is exact."""
+    exact = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
+    if isinstance(value, bool) or not (exact or isinstance(value, Integral)):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    if value < least:
+        raise InputError(f"{name} must be at least {least}, not {value}")
+    if value > most:
+        raise InputError(f"{name} is {value}, more than the limit of {most}")
+    return int(value)
+
+
+def as_paths(paths: int, numbers_per_path: int) -> int:
+    """The number of paths, if the result fits the limit on memory."""
+    paths = whole("paths", paths, most=2**53)
+    if (size := 8 * paths * numbers_per_path) > MAX_RESULT_BYTES:
+        raise InputError(
+            f"the result would take {size / 2**30:.3g} GiB, more than the limit of "
+            f"{MAX_RESULT_BYTES // 2**30} GiB: ask for fewer times, or split the paths among "
+            "calls with different seeds"
+        )
+    return paths
+
+
+def as_starts(start: ArrayLike, paths: int, dimension: int, name: str = "start") -> Array:
+    """An array (paths, d), from that or from one point."""
+    array = finite_array(name, start)
+    if array.ndim < 2 and array.size == dimension:
+        return np.broadcast_to(as_point(array, dimension, name), (paths, dimension))
+    if array.shape == (paths, dimension) or (dimension == 1 and array.shape == (paths,)):
+        return array.reshape(paths, dimension)
+    raise InputError(
+        f"{name} must be a point with {dimension} coordinate(s) or an array of shape "
+        f"({paths}, {dimension}), not one of shape {array.shape}"
+    )

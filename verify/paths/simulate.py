@@ -1,0 +1,61 @@
+"""Paths of the Euler scheme."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verify.estimate import Array
+from verify.model.cooling import Cooling, as_cooling
+from verify.model.regression import LeastSquares
+from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.paths.dispatch import run
+from verify.paths.ensemble import Ensemble
+from verify.paths.kernel import Batches
+from verify.paths.request import MAX_BATCH, as_paths, as_starts, whole
+from verify.paths.scheme import Scheme, single_chain
+
+if TYPE_CHECKING:
+    from verify.model.model import Model
+
+
+def simulate(
+    model: Model | LeastSquares,
+    noise: Cooling | float,
+    *,
+    steps: PowerSteps | float,
+    start: ArrayLike,
+    times: ArrayLike,
+    paths: int,
+    seed: int = 0,
+    jobs: int | None = None,
+    drift_noise: DriftNoise | None = None,
+    client: Any = None,
+) -> Array:
+    """Independent paths of the Euler scheme, as an array (times, paths, d):
+
+        Y_{n+1} = Y_n + γ_{n+1} (−D∇V + a²Υ + ζ_{n+1}) + a √γ_{n+1} σ Z_{n+1},    a = a(Γ_n).
+
+    Each time t reports the first Γ_n ≥ t. `start` is a point or an array (paths, d). For a
+    `LeastSquares`, ∇V is the gradient on a mini-batch. The random numbers of path i depend on
+    `seed` and i alone, whether it runs on one of `jobs` threads (by default one for each core) or
+    through a Dask `client`. A path that does not stay finite raises `PathOverflow`.
+    """
+    scheme, cooling, steps = Scheme.of(model, drift_noise), as_cooling(noise), as_steps(steps)
+    counts, seed = steps.count(times), whole("seed", seed, least=0)
+    paths = as_paths(paths, len(counts) * scheme.dimension)
+    starts = [as_starts(start, paths, scheme.dimension)]
+    batches = _batches(model)
+    program = partial(single_chain, scheme, batches.size)
+    ensemble = Ensemble(scheme, program, (cooling,), steps, counts, seed, batches=batches)
+    return np.asarray(run(ensemble, starts, jobs, client)[0])
+
+
+def _batches(model: Model | LeastSquares) -> Batches:
+    if not isinstance(model, LeastSquares):
+        return Batches(np.empty((0, 0)), 0, False)
+    size = whole("batch", model.batch or len(model.data), most=MAX_BATCH)
+    return Batches(np.array(model.data, dtype=float, order="C"), size, model.batch is not None)

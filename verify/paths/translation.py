@@ -1,0 +1,99 @@
+"""SymPy's formulas as terms. Only their structure and numbers carry over, never a name."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import add, mul
+
+import numpy as np
+import sympy
+
+from verify.errors import InputError
+from verify.paths import elementary
+from verify.paths.matrices import times
+from verify.paths.terms import Term, Terms, Value, if_less, row_call, term
+
+# name: (row function, how many results it has, which of them is meant)
+_VECTORISED = {
+    "exp": (elementary.exp_rows, 1, 0),
+    "log": (elementary.log_rows, 1, 0),
+    "sin": (elementary.sin_cos_rows, 2, 0),
+    "cos": (elementary.sin_cos_rows, 2, 1),
+    "tanh": (elementary.tanh_rows, 1, 0),
+    "sinh": (elementary.sinh_cosh_rows, 2, 0),
+    "cosh": (elementary.sinh_cosh_rows, 2, 1),
+    "atan": (elementary.atan_rows, 1, 0),
+}
+_IN_THE_C_LIBRARY = {"tan", "asin", "acos", "atan2", "asinh", "acosh", "atanh", "erf", "erfc"}
+_LARGEST_PRODUCT = 64  # higher powers lose fewer digits through `pow`
+
+
+class Translation:
+    """Formulas at one point: `values` says what each symbol stands for."""
+
+    def __init__(self, values: Mapping[sympy.Symbol, Value]) -> None:
+        self._symbols = list(values)
+        self._known: dict[sympy.Expr, Value] = dict(values)
+
+    def __call__(self, formula: sympy.Expr) -> Value:
+        if formula not in self._known:
+            self._known[formula] = self._translate(formula)
+        return self._known[formula]
+
+    def each(self, formulas: Iterable[sympy.Expr]) -> Terms:
+        return np.array([self(formula) for formula in formulas], dtype=object)
+
+    def field(self, formulas: Iterable[sympy.Expr], d: int) -> Terms:
+        """d formulas, with their part that is linear in the first d symbols as a matrix product."""
+        columns = {symbol: j for j, symbol in enumerate(self._symbols[:d])}
+        linear, rest = np.zeros((d, d)), np.zeros(d, dtype=object)
+        for i, formula in enumerate(formulas):
+            for summand in sympy.Add.make_args(formula):
+                coefficient, factor = summand.as_coeff_Mul()
+                if factor in columns:
+                    linear[i, columns[factor]] += float(coefficient)
+                else:
+                    rest[i] += self(summand)
+        return np.asarray(times(linear.astype(object), self.each(columns)) + rest)
+
+    def _translate(self, formula: sympy.Expr) -> Value:
+        if formula.is_number:
+            return float(formula)
+        if formula.is_Pow:
+            return _power(self(formula.base), self(formula.exp))
+        arguments = [self(argument) for argument in formula.args]
+        if formula.is_Add or formula.is_Mul:
+            return reduce(add if formula.is_Add else mul, arguments)
+        return _function(type(formula).__name__, *arguments)
+
+
+def _function(name: str, *arguments: Value) -> Value:
+    x = arguments[0]
+    if name in _VECTORISED:
+        function, results, meant = _VECTORISED[name]
+        return row_call(function, x, results=results)[meant]
+    if name in _IN_THE_C_LIBRARY:
+        return term("library", name, *arguments)
+    if name == "Abs":
+        return if_less(x, 0.0, -x, x)
+    if name == "sign":
+        return if_less(x, 0.0, -1.0, if_less(0.0, x, 1.0, x))
+    raise InputError(f"paths cannot be simulated with {name} in the drift or in σ")
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if isinstance(exponent, Term) or (2 * exponent) % 1 or abs(exponent) > _LARGEST_PRODUCT:
+        return term("library", "pow", base, exponent)
+    if exponent % 1:
+        root = term("sqrt", base)
+        if exponent > 0:
+            return root * _power(base, math.floor(exponent))
+        return _power(root, 2 * exponent)
+    if exponent < 0:
+        return _power(1 / base, -exponent)  # one division serves every power of this base
+    if exponent <= 1:
+        return base if exponent else 1.0
+    half = _power(base, exponent // 2)
+    return half * half * _power(base, exponent % 2)
