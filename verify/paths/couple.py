@@ -63,7 +63,7 @@ def couple(
     from verify.paths.scheme import Scheme, coupled_chains
 
     scheme, cooling, steps = Scheme.of(model, drift_noise), as_cooling(noise), as_steps(steps)
-    if scheme.data_symbols:
+    if scheme.column_symbols:
         raise InputError("couple takes a Model; mini-batches can only be simulated")
     if not isinstance(partner, Partner):
         raise InputError(f"partner must be a Partner, not {partner!r}")

@@ -78,7 +78,7 @@ class Ensemble:
         positions = aligned_zeros((count, coordinates, LANES))
         positions[:] = padded.reshape(count, LANES, coordinates).swapaxes(1, 2)
         streams = seeded_streams(self.seed, first_path, count)
-        normals = aligned_zeros((count, 2 * self.scheme.normals, LANES))
+        normals = aligned_zeros((count, 2 * self.scheme.normals * LANES))
         return Blocks(positions, streams, normals, aligned_zeros((work_rows + 1, LANES)))
 
     def _scalars(self, taken: int, count: int) -> tuple[Array, Array]:

@@ -19,7 +19,7 @@ class Blocks(NamedTuple):
 
     positions: Array  # (blocks, coordinates of all chains, LANES)
     streams: Words  # (blocks, 4 · LANES)
-    normals: Array  # (blocks, the normals of two substeps, LANES): Box–Muller makes pairs
+    normals: Array  # (blocks, the normals of two substeps · LANES): Box–Muller makes pairs
     work: Array  # (rows, LANES), for each block in turn
 
 
@@ -31,7 +31,7 @@ class Batches(NamedTuple):
 
 @compiled
 def advance(
-    routines: tuple[int, int, int, int],
+    routines: tuple[int, ...],
     blocks: Blocks,
     batches: Batches,
     taken: int,
@@ -61,7 +61,7 @@ def advance(
                 half = (taken * substeps + k) % 2
                 if half == 0:
                     draw_normals(streams, normals)
-                call(substep, (x, normals[half * len(normals) // 2], work, substep_scalars[k]))
+                call(substep, (x, normals[half * len(normals) // 2 :], work, substep_scalars[k]))
             if after:
                 call(after, (x, normals, work, scalars[n]))
             lane = _first_not_finite(x, used)

@@ -17,7 +17,7 @@ MAX_BATCH = 10**8
 MAX_JOBS = 4096
 
 
-def whole(name: str, value: int, least: int = 1, most: float = np.inf) -> int:
+def whole(name: str, value: float, least: int = 1, most: float = np.inf) -> int:
     """`value` as an int. A float such as 1e6 serves, as long as it is exact."""
     exact = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
     if isinstance(value, bool) or not (exact or isinstance(value, Integral)):

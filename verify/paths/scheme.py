@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
 
 from verify.estimate import Array
 from verify.model.cooling import Cooling
+from verify.model.model import Model
+from verify.model.regression import LeastSquares
 from verify.model.steps import DriftNoise, PowerSteps
 from verify.paths.assembly import Routine, assemble
 from verify.paths.matrices import solve, times
 from verify.paths.terms import Term, Terms, Value, if_less, rows, term
 from verify.paths.translation import Translation
-
-if TYPE_CHECKING:
-    from verify.model.model import Model
-    from verify.model.regression import LeastSquares
 
 
 def step_scalars(cooling: Cooling, steps: PowerSteps, taken: int, count: int) -> Array:
@@ -32,19 +29,19 @@ def step_scalars(cooling: Cooling, steps: PowerSteps, taken: int, count: int) ->
 
 @dataclass(frozen=True)
 class Scheme:
-    """The formulas of a chain. With `data_symbols`, `gradient` is that of one datum's loss."""
+    """The formulas of a chain. With `column_symbols`, `gradient` is that of one datum's loss."""
 
     symbols: tuple[sympy.Symbol, ...]
     gradient: tuple[sympy.Expr, ...]
     sigma: sympy.ImmutableMatrix
     correction: tuple[sympy.Expr, ...]
     drift_noise: DriftNoise | None
-    data_symbols: tuple[sympy.Symbol, ...] = ()
+    column_symbols: tuple[sympy.Symbol, ...] = ()
 
     @classmethod
     def of(cls, model: Model | LeastSquares, drift_noise: DriftNoise | None) -> Scheme:
-        if hasattr(model, "datum_gradient"):
-            gradient, columns = model.datum_gradient, model.data_symbols
+        if isinstance(model, LeastSquares):
+            gradient, columns = model.datum_gradient, model.column_symbols
         else:
             gradient, columns = model.gradient, ()
         correction = tuple(model.correction)
@@ -96,12 +93,12 @@ class Program:
 
 @lru_cache(maxsize=256)
 def single_chain(scheme: Scheme, batch: int) -> Program:
-    d, columns = scheme.dimension, len(scheme.data_symbols)
+    d, columns = scheme.dimension, len(scheme.column_symbols)
     x, normals = rows("positions", d), rows("normals", scheme.normals)
     if not batch:
         return Program(assemble(_set(x, scheme.step(x, normals)), reserved=0))
     datum, total = rows("work", columns), rows("work", d, first=columns)
-    at = Translation(dict(zip(scheme.symbols + scheme.data_symbols, [*x, *datum], strict=True)))
+    at = Translation(dict(zip(scheme.symbols + scheme.column_symbols, [*x, *datum], strict=True)))
     moved = scheme.step(x, normals, gradient=total * (1 / batch))
     return Program(
         substep=assemble(_set(x, moved) | dict.fromkeys(total, 0.0), columns + d),

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from verify.estimate import Array
 from verify.model.cooling import Cooling, as_cooling
+from verify.model.model import Model
 from verify.model.regression import LeastSquares
 from verify.model.steps import DriftNoise, PowerSteps, as_steps
 from verify.paths.dispatch import run
@@ -17,9 +18,6 @@ from verify.paths.ensemble import Ensemble
 from verify.paths.kernel import Batches
 from verify.paths.request import MAX_BATCH, as_paths, as_starts, whole
 from verify.paths.scheme import Scheme, single_chain
-
-if TYPE_CHECKING:
-    from verify.model.model import Model
 
 
 def simulate(

@@ -64,9 +64,9 @@ def one_to_two(word: Any) -> Any:
 
 @inlined
 def draw_normals(streams: Words, normals: Array) -> None:
-    """Fill an even number of rows with independent N(0, 1) numbers."""
-    for pair in range(len(normals) // 2):
-        first, second = normals[2 * pair], normals[2 * pair + 1]
+    """Fill an even number of rows, end to end in one vector, with independent N(0, 1) numbers."""
+    for start in range(0, len(normals), 2 * LANES):
+        pair = normals[start:]
         for lane in range(LANES):
             uniform, word = 2 - one_to_two(next_word(streams, lane)), next_word(streams, lane)
             radius = math.sqrt(-2 * log_of_normal(uniform, 0.0))
@@ -74,4 +74,4 @@ def draw_normals(streams: Words, normals: Array) -> None:
             sin, cos = small_sin_cos((one_to_two(word) - 1.5) * (math.pi / 2))
             sin, cos = (cos, sin) if word & uint64(2) else (sin, cos)
             radius = from_bits(bits_of(radius) ^ (word << uint64(63)))
-            first[lane], second[lane] = radius * cos, radius * sin
+            pair[lane], pair[LANES + lane] = radius * cos, radius * sin

@@ -12,9 +12,8 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
-Terms = NDArray[Any]  # of objects: terms and floats
+Terms = Any  # a NumPy array of terms and floats, whose operators type checkers cannot follow
 
 
 @dataclass(frozen=True, eq=False, repr=False)
