@@ -5,19 +5,26 @@ Fields marked "prose" are text with mathematics between dollar signs. All others
 
 from __future__ import annotations
 
+import json
+from collections import Counter
+from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from verify.errors import InputError
 from verify.inference.criteria import Criterion
 from verify.inference.plot import Plot, Sweep
 from verify.suite.claim import Evidence, Profile, Role
 
 Verdict = Literal["pass", "fail", "inconclusive", "not_applicable", "error"]
 
+LARGEST_RESULTS = 200_000_000
+"""Bytes. The built-in claims give about a megabyte."""
+
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class CheckResult(Record):
@@ -91,3 +98,56 @@ class Results(Record):
     provenance: Provenance
     claims: list[ClaimRecord]
     checks: list[CheckResult]
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Results:
+        claims = {claim.name for claim in self.claims}
+        counts = Counter(check.id for check in self.checks)
+        for check in self.checks:
+            if counts[check.id] > 1:
+                raise ValueError(f"the id {check.id} occurs twice")
+            if check.claim not in claims:
+                raise ValueError(f"the claim of {check.id} is missing from `claims`")
+        return self
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+    @property
+    def exit_status(self) -> int:
+        """0 if all that applies passes, 1 if a check fails, and 3 if the run settles neither."""
+        verdicts = {check.verdict for check in self.checks} - {"not_applicable"}
+        return 1 if "fail" in verdicts else 0 if verdicts == {"pass"} else 3
+
+
+def read_results(path: Path) -> Results:
+    """The results in a file, or an InputError that says what the file is instead."""
+    try:
+        with path.open("rb") as file:
+            contents = file.read(LARGEST_RESULTS + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the results file {path}: {error.strerror}") from None
+    if len(contents) > LARGEST_RESULTS:
+        raise InputError(f"{path} is over {LARGEST_RESULTS:,} bytes, too large for a results file")
+    try:
+        data = json.loads(contents)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is truncated or is not JSON: {error}") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int:
+        raise InputError(
+            f"{path} is not a results file of langevin-verify: it has no format number"
+        )
+    if data["format"] > 1:
+        raise InputError(
+            f"{path} has the newer format {data['format']}, and this version reads format 1: "
+            "upgrade langevin-verify"
+        )
+    try:
+        return Results.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{path} is not a valid results file: {first_problem(error)}") from None
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")

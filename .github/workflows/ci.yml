@@ -1,0 +1,43 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.14"]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: requirements/*.txt
+      # The runner's image already has Chromium.
+      - name: Install TeX
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq -y --no-install-recommends texlive-latex-recommended poppler-utils
+      - name: Lint, type-check, test and compare with the reference
+        run: python3 noxfile.py -s lint typecheck tests regression
+      - name: Summarise the verdicts
+        if: ${{ !cancelled() && hashFiles('reports/regression/summary.md') != '' }}
+        run: cat reports/regression/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - name: Upload the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report-python-${{ matrix.python }}
+          path: reports/regression

@@ -1,0 +1,172 @@
+"""Every task of the project, in one pinned environment.
+
+Run `nox -s SESSION`, or `python3 noxfile.py -s SESSION` where nox is not installed.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+PINS = ROOT / "requirements"
+
+
+def environment(pins: str) -> str:
+    """The Python of the shared environment, once it holds `requirements/<pins>.txt`.
+
+    The environment is built afresh whenever a pin, the project's metadata or its place changes.
+    """
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file meets any Python)
+        sys.exit("langevin-verify needs Python 3.11 or newer.")
+    folder = ROOT / ".nox" / "python{}.{}".format(*sys.version_info)
+    python = str(folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+    inputs = [path.read_bytes() for path in [ROOT / "pyproject.toml", *sorted(PINS.glob("*.txt"))]]
+    stamps = folder / hashlib.sha256(repr([ROOT, inputs]).encode()).hexdigest()[:16]
+    install = [
+        python,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-deps",
+    ]
+    if not (stamps.exists() and Path(python).exists()):
+        print(f"Creating {folder.relative_to(ROOT)}; this takes a minute or two, once.", flush=True)
+        _create(folder, python)
+        _call(*install, "-r", PINS / "run.txt")
+        _call(*install, "--no-build-isolation", "--editable", ROOT)
+        stamps.mkdir()
+        (stamps / "run").touch()
+    if not (stamps / pins).exists():
+        print(f"Installing requirements/{pins}.txt.", flush=True)
+        _call(*install, "-r", PINS / f"{pins}.txt")
+        (stamps / pins).touch()
+    return python
+
+
+def _create(folder: Path, python: str) -> None:
+    # Debian and Ubuntu ship Python without ensurepip, but often with pip.
+    bundled = importlib.util.find_spec("ensurepip") is not None
+    if not bundled and importlib.util.find_spec("pip") is None:
+        sys.exit("This Python has neither venv nor pip. On Debian or Ubuntu, install python3-venv.")
+    venv.create(folder, clear=True, symlinks=os.name != "nt", with_pip=bundled)
+    if not bundled:
+        _call(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "pip")
+
+
+def _call(*command: str | Path) -> None:
+    if subprocess.call(command):
+        sys.exit("The set-up failed; the cause is above.")
+
+
+if __name__ == "__main__":
+    arguments = [environment("run"), "-m", "nox", "--noxfile", __file__, *sys.argv[1:]]
+    if os.name == "nt":  # where exec does not wait
+        sys.exit(subprocess.call(arguments))
+    os.execv(arguments[0], arguments)
+
+import nox  # noqa: E402 (a script must first install it)
+
+nox.options.default_venv_backend = "none"
+nox.options.sessions = ["verify"]
+
+
+@nox.session
+def verify(session: nox.Session) -> None:
+    """Check the claims. Arguments after -- go to `langevin-verify run`."""
+    python = environment("run")
+    session.chdir(session.invoked_from)
+    session.run(python, "-P", "-m", "verify", "run", *session.posargs)
+
+
+@nox.session
+def cli(session: nox.Session) -> None:
+    """Run any command of langevin-verify, as in `nox -s cli -- inspect twin_wells`."""
+    python = environment("run")
+    session.chdir(session.invoked_from)
+    session.run(python, "-P", "-m", "verify", *session.posargs)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests. Arguments after -- go to pytest."""
+    parallel = "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "-p", "no:benchmark"
+    session.run(environment("dev"), "-m", "pytest", *parallel, *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, formatting and the direction of imports."""
+    python = environment("dev")
+    session.run(python, "-m", "ruff", "check", ".")
+    session.run(python, "-m", "ruff", "format", "--check", ".")
+    session.run(str(Path(python).with_name("lint-imports")))
+
+
+@nox.session
+def typecheck(session: nox.Session) -> None:
+    """Run strict mypy."""
+    session.run(environment("dev"), "-m", "mypy")
+
+
+@nox.session
+def regression(session: nox.Session) -> None:
+    """Check the claims, and compare the results and tables with reports/reference."""
+    session.run(environment("run"), "-m", "tools.reference", "check", *session.posargs)
+
+
+@nox.session
+def reference(session: nox.Session) -> None:
+    """Replace reports/reference by a new run, or by `-- --results FILE`."""
+    session.run(environment("run"), "-m", "tools.reference", "update", *session.posargs)
+
+
+@nox.session
+def calibrate(session: nox.Session) -> None:
+    """Measure the error rates of the paths checks over many seeds."""
+    session.run(environment("run"), "-m", "tools.calibrate", *session.posargs)
+
+
+@nox.session
+def mutants(session: nox.Session) -> None:
+    """Plant each defect of tools/mutants.toml in a copy of the engine, and see it caught."""
+    session.run(environment("run"), "-m", "tools.mutants", *session.posargs)
+
+
+@nox.session
+def sweep(session: nox.Session) -> None:
+    """Check the claims on every model of tools/sweep_models."""
+    session.run(environment("run"), "-m", "tools.sweep", *session.posargs)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time the engine against its peers. Arguments after -- go to pytest."""
+    options = "--override-ini=addopts=--import-mode=importlib"
+    session.run(environment("bench"), "-m", "pytest", "tests/benchmarks", options, *session.posargs)
+
+
+@nox.session
+def paper(session: nox.Session) -> None:
+    """Compile a numerical appendix from reports/reference, or from the results file after --."""
+    session.run(environment("run"), "-m", "tools.paper", *session.posargs)
+
+
+@nox.session
+def pin(session: nox.Session) -> None:
+    """Rewrite requirements/ from pyproject.toml. Add `-- --upgrade` for the newest versions."""
+    command = [environment("dev"), "-m", "uv", "pip", "compile", "pyproject.toml", "--quiet"]
+    command += ["--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
+    command += ["--group=setup", *session.posargs]
+    session.run(*command, "--group=dev", "--group=peers", "-o", "requirements/bench.txt")
+    # The smaller sets take their versions from the largest, so that all can share an environment.
+    command += ["--constraints=requirements/bench.txt"]
+    session.run(*command, "--group=dev", "-o", "requirements/dev.txt")
+    session.run(*command, "-o", "requirements/run.txt")

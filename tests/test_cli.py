@@ -1,0 +1,137 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from verify import cli
+from verify.suite.results import read_results
+
+COMMAND = [sys.executable, "-m", "verify"]
+TRUE = "@claim.check(evidence='law', on=['single_well'])\ndef f(model, budget): return one()"
+STALLING = """
+@claim.check(evidence="paths", variants=dict(zip("abcd", range(4))))
+def noisy(budget, variant):
+    if variant == 2 and "STALL" in os.environ:
+        pathlib.Path("stalled").touch()
+        time.sleep(60)
+    return one(1 + np.random.default_rng(budget.seed).random() / 100)
+"""
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command line in an empty folder, and return its status and all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["langevin-verify", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_a_run_writes_a_report_that_can_be_rendered_again(command, claim_file, tmp_path):
+    assert command("run", claim_file(TRUE), "--out", "out")[0] == 0
+    assert command("report", "out/results.json", "--out", "again")[0] == 0
+    for name in "junit.xml", "summary.md", "report.html", "tables/summary.tex":
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "again" / name).read_bytes()
+    assert command("report", "out/results.json")[0] == 0
+    assert tmp_path.name not in (tmp_path / "out/results.json").read_text(encoding="utf-8")
+
+
+def test_a_false_claim_fails_and_regresses(command, claim_file):
+    command("run", claim_file(TRUE), "--out", "old")
+    assert command("run", claim_file(TRUE.replace("one()", "one(2)")), "--out", "new")[0] == 1
+    status, text = command("compare", "old/results.json", "new/results.json")
+    assert status == 1 and "verdict pass → fail" in text and "1 → 2" in text
+    assert command("compare", "old/results.json", "old/results.json")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run nonsense", "neither a built-in claim nor a file"),
+        ("run bad.toml", "a model file goes after --model"),
+        ("run mine.py --model twin_well", "Did you mean twin_wells?"),
+        ("run mine.py --model bad.toml", "bad.toml"),
+        ("run free.py --model bad.toml", "bad.toml"),
+        ("run mine.py --out bad.toml", "bad.toml"),
+        ("run mine.py --out .", "will not overwrite"),
+        ("run mine.py --jobs 0", "--jobs"),
+        ("run mine.py --profile slow", "--profile"),
+        ("inspect bad.toml", "bad.toml"),
+        ("report results.json", "not a results file"),
+        ("compare absent.json results.json", "cannot read the results file absent.json"),
+    ],
+)
+def test_bad_input_exits_with_2_and_loses_nothing(
+    command, claim_file, tmp_path, arguments, message
+):
+    claim_file(TRUE)
+    claim_file(STALLING, "free")
+    (tmp_path / "bad.toml").write_text('potential = "x^2 +"')
+    (tmp_path / "results.json").write_text("{}")
+    status, text = command(*arguments.split())
+    assert status == 2 and message in text
+    assert (tmp_path / "results.json").read_text() == "{}" and not (tmp_path / "reports").exists()
+
+
+def test_a_run_to_which_no_check_applies_is_no_success(command, claim_file):
+    assert command("run", claim_file(STALLING), "--model", "single_well")[0] == 3
+
+
+def test_a_fault_in_rendering_does_not_cost_the_results(command, claim_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("verify.report.render.render", lambda *_: 1 / 0)
+    status, text = command("run", claim_file(STALLING), "--out", "out")
+    assert status == 3 and "cannot render" in text
+    assert read_results(tmp_path / "out/results.json").exit_status == 0
+
+
+def test_inspect_prints_for_people_and_for_programs(command):
+    status, text = command("inspect", "single_well", "--json")
+    assert status == 0 and json.loads(text)
+    status, text = command("inspect", "single_well")
+    assert status == 0 and "coercive" in text
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_run_leaves_no_worker_and_resumes(command, claim_file, tmp_path, stop, status):
+    def estimates():
+        return [check.estimate for check in read_results(tmp_path / "out/results.json").checks]
+
+    arguments = ["run", claim_file(STALLING), "--out", "out", "--jobs", "1"]
+    command(*arguments)
+    earlier = estimates()
+    process = psutil.Popen(
+        [*COMMAND, *arguments],
+        env=os.environ | {"STALL": "1"},
+        stderr=subprocess.PIPE,
+        # A shell starts background jobs with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not (tmp_path / "stalled").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    assert command(*arguments)[0] == 2  # the folder is in use
+    process.send_signal(stop)
+    # The workers share this pipe, so it closes only when they are gone too.
+    assert b"Traceback" not in process.communicate(timeout=30)[1]
+    assert process.returncode == status and estimates() == earlier
+    status, text = command(*arguments, "--resume")
+    assert status == 0 and text.count("(reused)") == 2 and estimates() == earlier
+
+
+@pytest.mark.parametrize("argument", ["--help", "list"])
+def test_the_quick_commands_load_no_heavy_library(argument):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "PYTHONIOENCODING": "ascii"}
+    ran = subprocess.run([*COMMAND, argument], env=environment, capture_output=True, text=True)
+    loaded = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
+    assert ran.returncode == 0 and "typer" in loaded
+    assert not loaded & {"sympy", "scipy", "numba", "ot", "statsmodels", "matplotlib"}

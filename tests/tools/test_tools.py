@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from tools import calibrate, mutants, reference, sweep
+from verify.errors import InputError
+
+
+def test_every_mutant_still_matches_the_engine_and_compiles():
+    for mutant in mutants.read_mutants():
+        assert mutant.old != mutant.new
+        compile(mutant.patched(), mutant.file, "exec")
+    with pytest.raises(ValueError, match="occurs 0 times"):
+        mutants.Mutant("gone", "verify/errors.py", "no such text", "").patched()
+
+
+def test_a_mutant_is_caught_only_by_a_check_that_it_breaks(claim_file):
+    checks = """
+    @claim.check(evidence="law")
+    def difference(budget):
+        return one(float(lv.Estimate(3.0) - 2))
+    """
+    claims = [claim_file(checks)]
+    old = "_propagate(operator.sub, self, other)"
+    added = mutants.Mutant("added", "verify/estimate.py", old, old.replace("sub", "add"))
+    broken = mutants.Mutant("raises", "verify/estimate.py", old, "1 / 0")
+    assert mutants.killer(added, claims, 1) == "mine/difference/generic"
+    assert mutants.killer(broken, claims, 1) is None
+
+
+@pytest.mark.parametrize(("shrinkage", "calibrated"), [(1, True), (0.4, False)])
+def test_calibration_tells_true_errors_from_understated_ones(
+    results_of, check_result, capsys, shrinkage, calibrated
+):
+    def run(batches):
+        value, error = batches.mean(), shrinkage * batches.std(ddof=1) / np.sqrt(32)
+        figures = {"estimate": value, "standard_error": error, "interval": (value - 1, value + 1)}
+        return results_of(check_result(law_value=1, error_budget={"sampling": 1}, **figures))
+
+    runs = [run(batches) for batches in np.random.default_rng(0).normal(1, 0.05, (100, 32))]
+    assert calibrate.summarise(runs) == calibrated
+    assert "False regressions: 0 of 9900" in capsys.readouterr().out
+
+
+def test_calibration_runs_the_paths_checks_once_for_each_seed(claim_file):
+    checks = """
+    @claim.check(evidence="paths")
+    def noisy(budget): return one(1 + budget.seed / 1e21)
+    @claim.check(evidence="law")
+    def exact(budget): return one()
+    """
+    runs = calibrate.run_seeds([claim_file(checks)], [], range(3), 1)
+    assert [len(run.checks) for run in runs] == [1, 1, 1]
+    assert len({run.checks[0].estimate for run in runs}) == 3
+
+
+@pytest.mark.parametrize(
+    ("others", "good"),
+    [
+        (["inconclusive", "not_applicable"], True),
+        (["inconclusive", "inconclusive"], False),
+        (["fail"], False),
+        (["error"], False),
+    ],
+)
+def test_a_sweep_needs_nine_passes_in_ten_and_no_failure(check_result, others, good):
+    checks = [check_result(verdict=verdict) for verdict in ["pass"] * 9 + others]
+    assert sweep.summarise([checks]) == good
+    assert not sweep.summarise([checks, []])
+
+
+def test_the_reference_tables_are_held_to_the_reference(results_of, check_result, tmp_path):
+    file, folder = tmp_path / "new.json", tmp_path / "reference"
+    file.write_bytes(results_of(check_result()).to_json())
+    reference.update(folder, file)
+    assert reference.stale_tables(folder) == []
+    for name in "summary", "leftover":
+        (folder / f"tables/{name}.tex").write_text("edited")
+    assert reference.stale_tables(folder) == ["tables/leftover.tex", "tables/summary.tex"]
+    file.write_bytes(results_of(check_result(verdict="fail")).to_json())
+    with pytest.raises(InputError, match="no failure"):
+        reference.update(folder, file)

@@ -1,0 +1,1 @@
+"""Drivers that judge the suite itself. Each is a session of the noxfile."""

@@ -1,0 +1,5 @@
+"""`python -m verify` is the command `langevin-verify`."""
+
+from verify.cli import main
+
+main()

@@ -1,0 +1,55 @@
+"""The verdicts as JUnit XML: a suite for each claim, and a case for each check."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from verify.report.numbers import measured
+from verify.report.terminal import expected
+from verify.report.typeset.prose import plain, printable
+from verify.suite.results import CheckResult, Results
+
+# JUnit has no "inconclusive". It counts as an error, since it must not look like success.
+_ELEMENTS = {
+    "fail": "failure",
+    "error": "error",
+    "inconclusive": "error",
+    "not_applicable": "skipped",
+}
+
+
+def render_junit(results: Results) -> bytes:
+    root = ElementTree.Element("testsuites", _totals("langevin-verify", results.checks))
+    for claim in results.claims:
+        checks = [check for check in results.checks if check.claim == claim.name]
+        suite = ElementTree.SubElement(root, "testsuite", _totals(claim.name, checks))
+        suite.extend([_case(check) for check in checks])
+    ElementTree.indent(root)
+    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return document + b"\n"
+
+
+def _totals(name: str, checks: Sequence[CheckResult]) -> dict[str, str]:
+    counts = Counter(_ELEMENTS.get(check.verdict) for check in checks)
+    return {
+        "name": printable(name),
+        "tests": str(len(checks)),
+        "failures": str(counts["failure"]),
+        "errors": str(counts["error"]),
+        "skipped": str(counts["skipped"]),
+        "time": f"{sum(check.seconds for check in checks):.3f}",
+    }
+
+
+def _case(check: CheckResult) -> ElementTree.Element:
+    names = {"classname": printable(check.claim), "name": printable(check.id)}
+    case = ElementTree.Element("testcase", names, time=f"{check.seconds:.3f}")
+    if tag := _ELEMENTS.get(check.verdict):
+        ElementTree.SubElement(case, tag, type=check.verdict, message=printable(check.reason))
+    if check.criterion:
+        ElementTree.SubElement(
+            case, "system-out"
+        ).text = f"{plain(check.quantity)}: predicted {expected(check)}, measured {measured(check)}"
+    return case

@@ -1,0 +1,51 @@
+"""Running the same tasks on a Dask cluster."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from verify.errors import InputError
+from verify.suite.pool import Outcomes
+from verify.suite.provenance import code_digest
+from verify.suite.results import CheckResult
+from verify.suite.tasks import Task
+from verify.suite.worker import Worker
+
+_thread = threading.local()
+
+
+def run_on_cluster(tasks: Sequence[Task], address: str, threads: int) -> Outcomes:
+    """Dask repeats elsewhere the tasks of a worker that it loses."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install the `cluster` extra") from None
+
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        futures = {
+            client.submit(_run_remotely, task, threads, code_digest(), pure=False): task
+            for task in tasks
+        }
+        for future in distributed.as_completed(futures, loop=client.loop):
+            task = futures[future]
+            try:
+                result = future.result()
+            except Exception as error:  # its message may name hosts, which results must not
+                result = task.result("error", f"the cluster lost it ({type(error).__name__})")
+            yield task, result
+
+
+def _run_remotely(task: Task, threads: int, digest: str) -> CheckResult:
+    """Each Dask thread keeps a worker of ours, so a check meets the same conditions as at home."""
+    if code_digest() != digest:
+        return task.result(
+            "error", "the cluster has other versions of langevin-verify or of its libraries"
+        )
+    worker: Worker = vars(_thread).setdefault("worker", Worker())
+    return worker.run(task, threads)

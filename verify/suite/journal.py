@@ -1,0 +1,42 @@
+"""Each finished check, saved at once so that an interrupted run can be resumed."""
+
+from __future__ import annotations
+
+import hashlib
+import platform
+
+from pydantic import ValidationError
+
+from verify.suite.folder import Folder
+from verify.suite.provenance import code_digest
+from verify.suite.results import CheckResult, Record
+from verify.suite.tasks import Task
+
+
+class Entry(Record):
+    inputs: str  # a hash of all that the result depends on
+    result: CheckResult
+
+
+def remember(folder: Folder, task: Task, result: CheckResult) -> None:
+    folder.save(_name(task), Entry(inputs=_inputs(task), result=result).model_dump_json().encode())
+
+
+def recall(folder: Folder, task: Task) -> CheckResult | None:
+    """The saved result, if nothing has changed. An error may be an accident, so it is retried."""
+    try:
+        entry = Entry.model_validate_json((folder.state / _name(task)).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+    reusable = entry.inputs == _inputs(task) and entry.result.verdict != "error"
+    return entry.result if reusable else None
+
+
+def _name(task: Task) -> str:
+    return f"journal/{hashlib.sha256(task.id.encode()).hexdigest()[:32]}.json"
+
+
+def _inputs(task: Task) -> str:
+    code = platform.python_version(), code_digest(), task.claim.contents
+    inputs = code, task.model and task.model.contents, task.id, task.budget
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()

@@ -1,0 +1,136 @@
+"""Claim files and model files, held as contents so that they can travel to any worker."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from importlib.resources import files
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Literal
+
+from verify.errors import InputError, VerifyError
+from verify.suite.claim import Claim
+
+if TYPE_CHECKING:
+    from verify.model.model import Model
+
+Kind = Literal["claim", "model"]
+
+LARGEST_FILE = 10_000_000
+"""Bytes. A claim or a model is a page of text."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as it was when the run began."""
+
+    path: Path
+    contents: bytes
+    built_in: bool
+
+    @property
+    def name(self) -> str:
+        return os.fsencode(self.path.stem).decode(errors="replace")
+
+    @property
+    def label(self) -> str:
+        """What to type to name it, without any folder."""
+        return self.name if self.built_in else self.name + self.path.suffix
+
+
+def built_in(kind: Kind) -> dict[str, Path]:
+    pattern = ("claims", "[!_]*.py") if kind == "claim" else ("verify.model", "builtin/*.toml")
+    return {path.stem: path for path in sorted(Path(str(files(pattern[0]))).glob(pattern[1]))}
+
+
+def find(kind: Kind, given: str, folder: Path = Path()) -> Source:
+    """The built-in claim or model of that name, or else the file of that path from `folder`."""
+    known = built_in(kind)
+    path = known.get(given) or folder / os.path.expanduser(given)  # noqa: PTH111 (never raises)
+    try:
+        with path.open("rb") as file:
+            contents = file.read(LARGEST_FILE + 1)
+    except FileNotFoundError:
+        suffix = ".py" if kind == "claim" else ".toml"
+        beside = [str(Path(given).with_name(p.name)) for p in path.parent.glob(f"*{suffix}")]
+        nearest = difflib.get_close_matches(given, [*known, *beside], n=1)
+        hint = f"Did you mean {nearest[0]}?" if nearest else f"Built in: {', '.join(known)}."
+        raise InputError(f"{given} is neither a built-in {kind} nor a file. {hint}") from None
+    except OSError as error:
+        raise InputError(f"cannot read the {kind} file {given}: {error.strerror}") from None
+    if len(contents) > LARGEST_FILE:
+        raise InputError(f"{given} is over {LARGEST_FILE:,} bytes, too large for a {kind} file")
+    return Source(path.absolute() if kind == "claim" else path, contents, given in known)
+
+
+@cache
+def model_of(source: Source) -> Model:
+    from verify.model.files import parse_model
+
+    return parse_model(source.contents, str(source.path))
+
+
+@cache
+def claim_of(source: Source) -> Claim:
+    """Run a claim's file, and return its `claim`."""
+    filename = source.name + source.path.suffix
+    if source.path.suffix != ".py":
+        raise InputError(f"{filename}: a claim is a .py file; a model file goes after --model")
+    module = ModuleType(f"claim file {source.name}")
+    module.__file__ = str(source.path)
+    module.__package__ = "claims" if source.built_in else ""
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        exec(compile(source.contents, filename, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {filename}: {explain(error, source)}") from error
+    claim = getattr(module, "claim", None)
+    if not isinstance(claim, Claim):
+        raise InputError(f"{filename} must define `claim = lv.Claim(...)` at its top level")
+    if not claim.checks:
+        raise InputError(f"{filename} has no check: decorate a function with @claim.check(...)")
+    return claim
+
+
+def explain(error: BaseException, claim: Source) -> str:
+    """An exception in a line, with the line of the claim's file that led to it."""
+    filename = claim.name + claim.path.suffix
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == filename]
+    kind = "" if isinstance(error, VerifyError) else f"{type(error).__name__}: "
+    return f"{kind}{error}".removesuffix(": ") + (
+        f" ({filename}, line {lines[-1]})" if lines else ""
+    )
+
+
+def find_claims(given: Sequence[str] = ()) -> list[Source]:
+    """The named claims, or all the built-in ones, each placed after those that it uses."""
+    sources = distinct("claim", [find("claim", name) for name in given or built_in("claim")])
+    uses = {name: claim_of(source).uses for name, source in sources.items()}
+    try:
+        order = list(TopologicalSorter(uses).static_order())
+    except CycleError as error:
+        raise InputError(
+            f"claims use each other in a circle: {' → '.join(error.args[1])}"
+        ) from None
+    return [sources[name] for name in order if name in sources]
+
+
+def distinct(kind: Kind, sources: Sequence[Source]) -> dict[str, Source]:
+    """Sources by name. Results are filed by name, so two different files may not share one."""
+    named: dict[str, Source] = {}
+    for source in sources:
+        first = named.setdefault(source.name, source)
+        if first.contents != source.contents:
+            both = " and ".join(
+                "the built-in" if s.built_in else str(s.path) for s in (first, source)
+            )
+            raise InputError(f"two {kind}s are named {source.name} ({both}): rename one file")
+    return named

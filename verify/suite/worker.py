@@ -1,0 +1,92 @@
+"""A process that runs checks one after another, so that a crash costs only the current one.
+
+Tasks and results cross its standard input and output as pickles. It ends as soon as its input
+closes, so it cannot outlive its parent, however that dies.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, cast
+
+from verify.suite.execute import execute
+from verify.suite.results import CheckResult
+from verify.suite.tasks import Task
+
+# The order of a threaded BLAS's sums, or of a set of strings, must not reach the results.
+_REPRODUCIBLE = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+}
+
+
+class Worker:
+    """The parent's handle on a worker, which starts on first use and again after a crash."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> subprocess.Popen[bytes]:
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, **_REPRODUCIBLE, "PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # Ctrl-C is for the parent to handle
+            )
+        return self._process
+
+    def run(self, task: Task, threads: int) -> CheckResult:
+        process = self.start()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((task, threads), process.stdin)
+            process.stdin.flush()
+            return cast(CheckResult, pickle.load(process.stdout))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = process.wait()
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            return task.result("error", f"the process that ran this check died ({cause})")
+
+    def close(self) -> None:
+        if self._process is not None:
+            with suppress(OSError), self._process as process:
+                process.kill()
+
+
+def _serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A check that prints, or asks for input, must not touch those two streams.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: queue.SimpleQueue[tuple[Task, int]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    while True:
+        result = execute(*inbox.get())
+        sys.stdout.flush()
+        pickle.dump(result, replies)
+        replies.flush()
+
+
+def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[tuple[Task, int]]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
