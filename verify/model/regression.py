@@ -1,0 +1,90 @@
+"""A least-squares loss on data, whose mini-batch gradients are the drift noise ζ."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+
+import numpy as np
+import sympy
+from numpy.typing import ArrayLike
+
+from verify.errors import InputError
+from verify.estimate import Array
+from verify.model.arguments import finite_array
+from verify.model.formulas import Formula
+from verify.model.model import Model
+
+_CHUNK = 2**16  # pairs of a point and a datum that are held at once
+
+
+class LeastSquares:
+    """V(x) = (1/N) Σ_i (Φ_x(u_i) − v_i)², plus a penalty.
+
+    `prediction` is Φ, a formula in `variables` and in the names of `inputs`, each of which is a
+    column as long as `targets`. `penalty` and `sigma` are formulas in `variables` alone. A step of
+    `simulate` draws `batch` rows with replacement, or reads every row if `batch` is None.
+    """
+
+    def __init__(
+        self,
+        prediction: Formula,
+        inputs: Mapping[str, ArrayLike],
+        targets: ArrayLike,
+        *,
+        variables: Sequence[str] = ("x",),
+        parameters: Mapping[str, float] | None = None,
+        penalty: Formula = 0,
+        sigma: Formula | Sequence[Sequence[Formula]] | sympy.MatrixBase = 1,
+        batch: int | None = None,
+        name: str = "least_squares",
+    ) -> None:
+        self.name = name
+        self.data = _table(inputs, targets)
+        if batch is not None and (not isinstance(batch, Integral) or batch < 1):
+            raise InputError(f"batch must be a whole number of rows, or None, not {batch!r}")
+        self.batch = batch
+
+        # Without data, the equation descends the penalty alone, with the same σ and Υ.
+        self._bare = Model(penalty, sigma, variables, parameters)
+        self.symbols, self.dimension = self._bare.symbols, self._bare.dimension
+        self.sigma, self.diffusion = self._bare.sigma, self._bare.diffusion
+        self.correction = self._bare.correction
+
+        if shared := set(inputs) & {*self._bare.variables, *(parameters or {})}:
+            raise InputError(f"{min(shared)} names an input, and also a variable or a parameter")
+        self._fit = Model(prediction, 1, [*self._bare.variables, *inputs], parameters)
+        target = sympy.Dummy("target", real=True)
+        self.data_symbols = (*self._fit.symbols[self.dimension :], target)
+        self.datum_loss = (self._fit.potential - target) ** 2 + self._bare.potential
+        self.datum_gradient = sympy.Matrix([self.datum_loss.diff(x) for x in self.symbols])
+
+    def potential_at(self, points: ArrayLike) -> Array:
+        """V on all the data, at points of shape (..., d)."""
+        points = finite_array("points", points)
+        if points.shape[-1:] != (self.dimension,):
+            raise InputError(f"points must have shape (..., {self.dimension}), not {points.shape}")
+        flat, rows = points.reshape(-1, self.dimension), max(_CHUNK // len(self.data), 1)
+        misfits = [self._misfit(flat[k : k + rows]) for k in range(0, len(flat), rows)]
+        return np.concatenate(misfits).reshape(points.shape[:-1]) + self._bare.potential_at(points)
+
+    def _misfit(self, points: Array) -> Array:
+        arguments = np.empty((len(points), len(self.data), self._fit.dimension))
+        arguments[..., : self.dimension] = points[:, None]
+        arguments[..., self.dimension :] = self.data[:, :-1]
+        residuals = self._fit.potential_at(arguments) - self.data[:, -1]
+        return np.asarray(np.mean(residuals**2, axis=1))
+
+
+def _table(inputs: Mapping[str, ArrayLike], targets: ArrayLike) -> Array:
+    """One row a datum: its inputs, then its target."""
+    last = finite_array("targets", targets)
+    if last.ndim != 1:
+        raise InputError(f"targets must have shape (n,), not {last.shape}")
+    columns = {name: finite_array(f"the input {name}", column) for name, column in inputs.items()}
+    for name, column in columns.items():
+        if column.shape != last.shape:
+            raise InputError(
+                f"the input {name} has shape {column.shape}, but targets has shape {last.shape}"
+            )
+    return np.column_stack([*columns.values(), last])
