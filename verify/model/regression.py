@@ -55,7 +55,7 @@ class LeastSquares:
             raise InputError(f"{min(shared)} names an input, and also a variable or a parameter")
         self._fit = Model(prediction, 1, [*self._bare.variables, *inputs], parameters)
         target = sympy.Dummy("target", real=True)
-        self.data_symbols = (*self._fit.symbols[self.dimension :], target)
+        self.column_symbols = (*self._fit.symbols[self.dimension :], target)
         self.datum_loss = (self._fit.potential - target) ** 2 + self._bare.potential
         self.datum_gradient = sympy.Matrix([self.datum_loss.diff(x) for x in self.symbols])
 
