@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import sys
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -139,13 +140,11 @@ def report(
 
     results = read_results(file)
     with Folder.locked((out or file.parent).expanduser()) as folder:
-        rendered = _stage_report(folder, results, all_figures)
-        if rendered:
-            folder.publish(keep=[RESULTS])
+        if not _stage_report(folder, results, all_figures):
+            raise typer.Exit(3)
+        folder.publish(keep=[RESULTS])
     print_results(Console(), results)
-    if rendered:
-        _tell(f"The report is in {folder.path}.")
-    raise typer.Exit(results.exit_status or (0 if rendered else 3))
+    _tell(f"The report is in {folder.path}.")
 
 
 @app.command()
@@ -172,6 +171,9 @@ def main() -> None:
     except (VerifyError, OSError) as error:
         _tell(f"Error: {error}")
         sys.exit(3 if isinstance(error, Unresolved) else 2)
+    except Exception:  # a fault of ours, which must not pass for a failed check
+        traceback.print_exc()
+        sys.exit(3)
 
 
 def _stage_report(folder: Folder, results: Results, all_figures: bool = False) -> bool:

@@ -83,7 +83,7 @@ def test_an_erratum_lists_its_evidence(claim_file):
 @pytest.mark.parametrize(
     ("checks", "message"),
     [
-        ("", "has no check"),
+        ("", "there is no check"),
         ("claim = 3", "must define `claim"),
         ("1 / 0", r"ZeroDivisionError.*mine.py, line 9"),
         ("def (", r"SyntaxError.*mine.py, line 9"),
@@ -94,7 +94,10 @@ def test_an_erratum_lists_its_evidence(claim_file):
         (FREE.replace("'law'", "'law', on='twin_wells'"), "`on` takes a list"),
         (FREE.replace("'law'", "'law', variants=[1, 2]"), "`variants` takes a dict"),
         (FREE.replace("'law'", "'law', needs=['coercive']"), "`needs` takes a list"),
-        (FREE + "claim.uses = 'domino'", "uses: Input should be a valid list"),
+        (FREE + "claim.uses = 'domino'", "`uses` takes a list"),
+        (FREE + "claim.errata = ['typo']", "`errata` takes a list"),
+        (FREE + "claim.slide = 12", "slide: Input should be a valid string"),
+        ("claim.check(evidence='law')(3)", "a check is a function"),
     ],
 )
 def test_a_badly_written_claim_is_refused_with_the_cause(claim_file, checks, message):

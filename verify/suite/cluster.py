@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
 
@@ -28,8 +29,9 @@ def run_on_cluster(tasks: Sequence[Task], address: str, threads: int) -> Outcome
             client = stack.enter_context(distributed.Client(address, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        run = uuid.uuid4()
         futures = {
-            client.submit(_run_remotely, task, threads, code_digest(), pure=False): task
+            client.submit(_run_remotely, task, threads, run, code_digest(), pure=False): task
             for task in tasks
         }
         for future in distributed.as_completed(futures, loop=client.loop):
@@ -41,11 +43,16 @@ def run_on_cluster(tasks: Sequence[Task], address: str, threads: int) -> Outcome
             yield task, result
 
 
-def _run_remotely(task: Task, threads: int, digest: str) -> CheckResult:
+def _run_remotely(task: Task, threads: int, run: uuid.UUID, digest: str) -> CheckResult:
     """Each Dask thread keeps a worker of ours, so a check meets the same conditions as at home."""
+    worker: Worker = vars(_thread).setdefault("worker", Worker())
+    if getattr(_thread, "run", None) != run:  # files may have changed since the last run
+        _thread.run = run
+        worker.close()
+        code_digest.cache_clear()
     if code_digest() != digest:
         return task.result(
             "error", "the cluster has other versions of langevin-verify or of its libraries"
         )
-    worker: Worker = vars(_thread).setdefault("worker", Worker())
+    worker.start()
     return worker.run(task, threads)

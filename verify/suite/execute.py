@@ -17,7 +17,8 @@ from verify.suite.tasks import Task
 
 _ROOT = r"(?:/|[A-Za-z]:[\\/])"
 _FOLDERS = re.compile(
-    rf"(?<=['\"]){_ROOT}[^'\"\n]*[\\/]|(?<![^\s(\[=:,'\"]){_ROOT}(?:[^\s\\/'\"]*[\\/])+"
+    rf"(?<=['\"])(?<![\w')].){_ROOT}[^'\"\n]*[\\/]"  # in quotes, where it may hold spaces
+    rf"|(?<![^\s(\[=:,]){_ROOT}(?:[^\s\\/'\"]*[\\/])+"
 )
 _LONGEST_REASON = 2000
 

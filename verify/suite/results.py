@@ -24,7 +24,9 @@ LARGEST_RESULTS = 200_000_000
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, revalidate_instances="always", defer_build=True
+    )
 
 
 class CheckResult(Record):

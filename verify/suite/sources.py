@@ -17,11 +17,14 @@ from typing import TYPE_CHECKING, Literal
 
 from verify.errors import InputError, VerifyError
 from verify.suite.claim import Claim
+from verify.suite.declarations import faults
 
 if TYPE_CHECKING:
     from verify.model.model import Model
 
 Kind = Literal["claim", "model"]
+
+_BUILT_IN = {"claim": ("claims", "[!_.]*.py"), "model": ("verify.model", "builtin/[!_.]*.toml")}
 
 LARGEST_FILE = 10_000_000
 """Bytes. A claim or a model is a page of text."""
@@ -40,14 +43,18 @@ class Source:
         return os.fsencode(self.path.stem).decode(errors="replace")
 
     @property
+    def filename(self) -> str:
+        return self.name + self.path.suffix
+
+    @property
     def label(self) -> str:
         """What to type to name it, without any folder."""
-        return self.name if self.built_in else self.name + self.path.suffix
+        return self.name if self.built_in else self.filename
 
 
 def built_in(kind: Kind) -> dict[str, Path]:
-    pattern = ("claims", "[!_]*.py") if kind == "claim" else ("verify.model", "builtin/*.toml")
-    return {path.stem: path for path in sorted(Path(str(files(pattern[0]))).glob(pattern[1]))}
+    package, pattern = _BUILT_IN[kind]
+    return {path.stem: path for path in sorted(Path(str(files(package))).glob(pattern))}
 
 
 def find(kind: Kind, given: str, folder: Path = Path()) -> Source:
@@ -80,7 +87,7 @@ def model_of(source: Source) -> Model:
 @cache
 def claim_of(source: Source) -> Claim:
     """Run a claim's file, and return its `claim`."""
-    filename = source.name + source.path.suffix
+    filename = source.filename
     if source.path.suffix != ".py":
         raise InputError(f"{filename}: a claim is a .py file; a model file goes after --model")
     module = ModuleType(f"claim file {source.name}")
@@ -88,25 +95,24 @@ def claim_of(source: Source) -> Claim:
     module.__package__ = "claims" if source.built_in else ""
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
-        exec(compile(source.contents, filename, "exec", dont_inherit=True), vars(module))
+        exec(compile(source.contents, source.path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {filename}: {explain(error, source)}") from error
     claim = getattr(module, "claim", None)
     if not isinstance(claim, Claim):
         raise InputError(f"{filename} must define `claim = lv.Claim(...)` at its top level")
-    if not claim.checks:
-        raise InputError(f"{filename} has no check: decorate a function with @claim.check(...)")
+    if fault := next(faults(claim), None):
+        raise InputError(f"{filename}: {fault}")
     return claim
 
 
 def explain(error: BaseException, claim: Source) -> str:
     """An exception in a line, with the line of the claim's file that led to it."""
-    filename = claim.name + claim.path.suffix
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == filename]
+    lines = [frame.lineno for frame in frames if frame.filename == str(claim.path)]
     kind = "" if isinstance(error, VerifyError) else f"{type(error).__name__}: "
     return f"{kind}{error}".removesuffix(": ") + (
-        f" ({filename}, line {lines[-1]})" if lines else ""
+        f" ({claim.filename}, line {lines[-1]})" if lines else ""
     )
 
 

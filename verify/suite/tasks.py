@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from verify.errors import InputError
-from verify.model.requirement import Requirement
 from verify.suite.claim import Budget, Check, Profile
 from verify.suite.results import CheckResult, ClaimRecord, ErratumRecord, Verdict, first_problem
 from verify.suite.sources import Source, claim_of, distinct, find, find_claims, model_of
@@ -39,7 +37,8 @@ class Task:
         return claim_of(self.claim).checks[self.position]
 
     def result(self, verdict: Verdict, reason: str, **fields: Any) -> CheckResult:
-        return CheckResult(**dict(self.blank) | fields | {"verdict": verdict, "reason": reason})
+        changes = dict(fields, verdict=verdict, reason=reason)
+        return CheckResult.model_validate(dict(self.blank) | changes)
 
 
 def plan(
@@ -56,7 +55,7 @@ def plan(
     for source in find_claims(claims):
         try:
             tasks += _expand(source, chosen, profile, seed)
-            describe(source, [])
+            describe(source, [])  # so that a wrong field is refused now, not after the run
         except (InputError, ValidationError) as error:
             cause = first_problem(error) if isinstance(error, ValidationError) else error
             raise InputError(f"{source.label}: {cause}") from None
@@ -83,7 +82,7 @@ def describe(source: Source, tasks: Sequence[Task]) -> ClaimRecord:
         statement=claim.statement,
         slide=claim.slide,
         hypotheses=[need.name for need in claim.needs],
-        uses=claim.uses,  # type: ignore[arg-type]  # validation refuses a bare string
+        uses=list(claim.uses),
         errata=[
             ErratumRecord(**vars(erratum), checks=[t.id for t in own if t.check.erratum == erratum])
             for erratum in errata
@@ -97,7 +96,6 @@ def _expand(source: Source, chosen: list[Source], profile: Profile, seed: int) -
     find_model = cache(lambda name: find("model", str(name), source.path.parent))
     for position, check in enumerate(claim.checks):
         name = check.function.__name__
-        _require_well_declared(check, claim.needs)
         if chosen and (check.fixed or not check.on):
             continue
         models: list[Source | None] = [*chosen] or [*map(find_model, check.on)] or [None]
@@ -119,22 +117,3 @@ def _expand(source: Source, chosen: list[Source], profile: Profile, seed: int) -
                 reason="it has not run",
             )
             yield Task(source, position, model, Budget(profile, seed_of(seed, check_id)), blank)
-
-
-def _require_well_declared(check: Check, shared: Sequence[Requirement]) -> None:
-    name = check.function.__name__
-    if not isinstance(check.on, list | tuple):
-        raise InputError(f"{name}: `on` takes a list of models, as in on=[{check.on!r}]")
-    if not isinstance(check.variants, dict) or not all(isinstance(k, str) for k in check.variants):
-        raise InputError(f"{name}: `variants` takes a dict from names to values")
-    for needs in shared, check.needs:
-        if not isinstance(needs, list | tuple) or not all(
-            isinstance(n, Requirement) for n in needs
-        ):
-            raise InputError(f"{name}: `needs` takes a list of requirements, as in [lv.coercive]")
-    arguments = ["model"] * bool(check.on) + ["budget"] + ["variant"] * bool(check.variants)
-    try:
-        inspect.signature(check.function).bind(*arguments)
-    except TypeError:
-        hint = "" if check.on else "; to be given a model, name one with on=[...]"
-        raise InputError(f"{name} must take the arguments ({', '.join(arguments)}){hint}") from None

@@ -31,12 +31,13 @@ _REPRODUCIBLE = {
 
 
 class Worker:
-    """The parent's handle on a worker, which starts on first use and again after a crash."""
+    """The parent's handle on a worker. Call `start` before each `run`, in case it has crashed."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self) -> None:
+        """Start the process, unless it is already running."""
         if self._process is None or self._process.poll() is not None:
             self.close()
             self._process = subprocess.Popen(
@@ -46,11 +47,10 @@ class Worker:
                 env={**os.environ, **_REPRODUCIBLE, "PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
-        return self._process
 
     def run(self, task: Task, threads: int) -> CheckResult:
-        process = self.start()
-        assert process.stdin and process.stdout
+        process = self._process
+        assert process and process.stdin and process.stdout
         try:
             pickle.dump((task, threads), process.stdin)
             process.stdin.flush()
