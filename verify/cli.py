@@ -186,8 +186,6 @@ def _stage_report(folder: Folder, results: Results, all_figures: bool = False) -
         from verify.report.render import render
 
         files = render(results, all_figures)
-    except OSError:
-        raise
     except Exception as error:
         _tell(f"Error: cannot render the tables and figures: {type(error).__name__}: {error}")
         return False
