@@ -10,7 +10,7 @@ from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.model.landmarks import landmarks
 from verify.model.model import Model
-from verify.model.newton import CriticalPoint, converge, descend, polish
+from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend, polish
 
 MAX_CRITICAL_POINTS = 2500
 _MAX_DEGENERATE = 16
@@ -18,14 +18,12 @@ _MAX_CENTRES = 24
 
 
 class NotIsolated(Unresolved):
-    """V has a continuum of critical points, of which `point` is one."""
+    """V has a continuum of critical points. `minimum` is one of them, if they are minima."""
 
-    def __init__(self, message: str, point: CriticalPoint | None = None) -> None:
-        super().__init__(message)
-        self.point = point
+    minimum: Array | None = None
 
 
-def both_ways(decades: int, per_decade: int) -> Array:
+def _both_ways(decades: int, per_decade: int) -> Array:
     """Zero, and offsets of either sign from 10^(−decades) to 10^decades."""
     offsets = np.logspace(-decades, decades, 2 * decades * per_decade + 1)
     return np.concatenate([-offsets[::-1], [0], offsets])
@@ -86,10 +84,10 @@ class Search:
             return
         self.points.append(point)
         if point.degenerate and sum(known.degenerate for known in self.points) > _MAX_DEGENERATE:
-            raise NotIsolated(
-                "the critical points of V are not isolated: they fill a curve or a region",
-                min(self.points, key=lambda known: float(self.model.energy_at(known.position))),
-            )
+            error = NotIsolated("the critical points of V are not isolated: they fill a curve")
+            if balanced_spectrum(point.hessian)[0][0] > -1e-9:
+                error.minimum = point.position
+            raise error
         if len(self.points) > MAX_CRITICAL_POINTS:
             raise Unresolved(f"V has more than the limit of {MAX_CRITICAL_POINTS} critical points")
 
@@ -100,7 +98,7 @@ class Search:
         return list(np.linspace(low - 0.61 * spans, high + 0.59 * spans, count).T)
 
     def _on_line(self, centres: Array, effort: int) -> None:
-        nodes = (centres + both_ways(10, 60 * effort)).ravel()
+        nodes = (centres + _both_ways(10, 60 * effort)).ravel()
         if len(self.points) > 1:
             nodes = np.concatenate([nodes, *self._spanning(20_000 * effort)])
         nodes = np.unique(nodes)
@@ -111,7 +109,7 @@ class Search:
         self.add(roots[:, None], np.zeros((len(roots), 1)))
 
     def _in_plane(self, centres: Array, effort: int) -> None:
-        offsets = both_ways(8, 6 * effort)
+        offsets = _both_ways(8, 6 * effort)
         grids = [[x + offsets, y + offsets] for x, y in centres]
         if len(self.points) > 1:
             grids.append(self._spanning(300 * effort))

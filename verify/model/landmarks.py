@@ -6,12 +6,12 @@ No grid finds a narrow well far from the origin, but exp(−(x − 700)²/10⁻�
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 import numpy as np
 import sympy
 
 from verify.estimate import Array
+from verify.model.algebra import degree, derivative
 
 MAX_LANDMARKS = 48
 
@@ -25,7 +25,7 @@ def landmarks(expressions: Iterable[sympy.Expr], symbols: Sequence[sympy.Symbol]
     def row(affine: sympy.Expr) -> Array:
         entries = np.zeros(len(symbols) + 1)
         for symbol in affine.free_symbols:
-            entries[column[symbol]] = affine.diff(symbol).xreplace(origin)
+            entries[column[symbol]] = derivative(affine, symbol).xreplace(origin)
         entries[-1] = -affine.xreplace(origin)
         return entries / (np.abs(entries[:-1]).max() or np.inf)
 
@@ -35,7 +35,7 @@ def landmarks(expressions: Iterable[sympy.Expr], symbols: Sequence[sympy.Symbol]
             return []
         rows = [row(node)] if order == 1 else [r for part in node.args for r in visit(part)]
         if order == 2 and node.is_Add:
-            rows = [row(node.diff(symbol)) for symbol in symbols if node.has(symbol)]
+            rows = [row(derivative(node, symbol)) for symbol in symbols if node.has(symbol)]
         system = np.array(rows)
         if rows and np.isfinite(system).all() and system[:, -1].any():
             point = np.linalg.lstsq(system[:, :-1], system[:, -1])[0]
@@ -47,18 +47,10 @@ def landmarks(expressions: Iterable[sympy.Expr], symbols: Sequence[sympy.Symbol]
     return np.array(list(points))
 
 
-@lru_cache(maxsize=4096)
-def degree(node: sympy.Expr) -> float:
-    """The degree of a polynomial as written, without expanding it; infinite for anything else."""
-    if node.is_Symbol:
-        return 1
-    degrees = [degree(part) for part in node.args]
-    if not any(degrees):
-        return 0
-    if node.is_Add:
-        return max(degrees)
-    if node.is_Mul:
-        return sum(degrees)
-    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
-        return degrees[0] * int(node.exp)
-    return np.inf
+def scattered(expressions: Iterable[sympy.Expr], symbols: Sequence[sympy.Symbol]) -> Array:
+    """The landmarks, and points at every scale around each, in fixed directions: (n, d)."""
+    centres, d = landmarks(expressions, symbols), len(symbols)
+    count = 20_000 // (d * len(centres)) + 40
+    directions = np.random.default_rng(0).standard_normal((count, d))
+    offsets = np.geomspace(1e-8, 1e8, count)[:, None] * directions
+    return np.concatenate([centres, *(centres[:, None] + offsets)])

@@ -14,6 +14,7 @@ from verify.estimate import Array
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, newton_step
 from verify.model.topology import Network, network
+from verify.model.validity import check_potential
 
 Indices = NDArray[np.int64]
 
@@ -112,6 +113,7 @@ class Landscape:
 @lru_cache(maxsize=128)
 def landscape(model: Model) -> Landscape:
     """The landscape of the model's V. Raises `Unresolved` where it cannot be shown complete."""
+    check_potential(model)
     if model.is_quadratic:
         return _quadratic(model)
     return _ordered(model, network(model))
@@ -134,7 +136,8 @@ def _alone(model: Model) -> _Passes:
 def _ordered(model: Model, found: Network) -> Landscape:
     count = len(found.minima)
     positions = np.array([point.position for point in found.minima + found.saddles])
-    minimum, heights = model.precisely.heights(positions)
+    values = np.array([model.precise_potential(position) for position in positions])
+    minimum, heights = float(values.min()), (values - values.min()).astype(float)
     relief = heights.max()
     if found.links is None and count > 1:
         relief = np.ptp(model.energy_at((positions + positions[heights.argmin()]) / 2))

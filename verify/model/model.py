@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,15 +11,17 @@ import sympy
 from numpy.typing import ArrayLike
 
 from verify.estimate import Array
-from verify.model.formulas import Formula, parse_formula
-from verify.model.landmarks import degree
-from verify.model.precise import PrecisePotential
+from verify.model.algebra import degree, derivative, reduces_to_zero
+from verify.model.definition import blaming, read_correction, read_names, read_sigma, read_variables
+from verify.model.evaluation import Precise, array_function, precise_function
+from verify.model.formulas import Formula, formula_text, parse_formula
+from verify.model.witness import nonzero_size
 
 
 def gibbs_correction(diffusion: sympy.Matrix, symbols: Sequence[sympy.Symbol]) -> sympy.Matrix:
     """Υ = ½ div D, with (div D)_i = Σ_j ∂_j D_ij."""
-    rows = range(len(symbols))
-    return sympy.Matrix([sum(diffusion[i, j].diff(symbols[j]) for j in rows) / 2 for i in rows])
+    rows = diffusion.tolist()
+    return sympy.Matrix([sympy.Add(*map(derivative, row, symbols)) / 2 for row in rows])
 
 
 class Model:
@@ -34,38 +36,41 @@ class Model:
         potential: Formula,
         sigma: Formula | Sequence[Sequence[Formula]] | sympy.MatrixBase = 1,
         variables: Sequence[str] = ("x",),
-        parameters: Mapping[str, float] | None = None,
+        parameters: Mapping[str, Formula] | None = None,
         correction: Sequence[Formula] | None = None,
         name: str = "model",
     ) -> None:
         self.name = name
-        self.variables = tuple(variables)
-        self.symbols = tuple(sympy.Symbol(v, real=True) for v in variables)
-        names = dict(zip(variables, self.symbols, strict=True))
-        names |= {key: sympy.Rational(str(value)) for key, value in (parameters or {}).items()}
-        self.potential = parse_formula(potential, names)
-        if isinstance(sigma, list | tuple):
-            sigma = sympy.Matrix([[parse_formula(entry, names) for entry in row] for row in sigma])
-        elif not isinstance(sigma, sympy.MatrixBase):
-            sigma = parse_formula(sigma, names) * sympy.eye(self.dimension)
-        self.sigma = sympy.ImmutableMatrix(sigma)
+        self.variables = read_variables(variables)
+        self.symbols = tuple(sympy.Symbol(variable, real=True) for variable in self.variables)
+        names = read_names(self.symbols, {} if parameters is None else parameters)
+        with blaming("potential"):
+            self.potential = parse_formula(potential, names)
+        self.sigma = read_sigma(sigma, names, self.dimension)
         self._own_correction = (
-            None
-            if correction is None
-            else sympy.ImmutableMatrix([parse_formula(entry, names) for entry in correction])
+            None if correction is None else read_correction(correction, names, self.dimension)
         )
 
     def replace(self, **changes: Any) -> Model:
         """The same model with other values for some of the constructor's arguments."""
-        own = None if self._own_correction is None else list(self._own_correction)
         kept = {
             "potential": self.potential,
             "sigma": self.sigma,
             "variables": self.variables,
-            "correction": own,
+            "correction": self._own_correction,
             "name": self.name,
         }
         return Model(**kept | changes)
+
+    def formulas(self) -> dict[str, Any]:
+        """The model as text, parameters put in: `Model(**model.formulas()) == model`."""
+        own = self._own_correction
+        return {
+            "potential": formula_text(self.potential),
+            "sigma": [[formula_text(entry) for entry in row] for row in self.sigma.tolist()],
+            "variables": list(self.variables),
+            "correction": None if own is None else [formula_text(entry) for entry in own],
+        }
 
     @property
     def dimension(self) -> int:
@@ -73,11 +78,15 @@ class Model:
 
     @cached_property
     def gradient(self) -> sympy.Matrix:
-        return sympy.Matrix([self.potential.diff(x) for x in self.symbols])
+        return sympy.Matrix([derivative(self.potential, x) for x in self.symbols])
 
     @cached_property
     def hessian(self) -> sympy.Matrix:
-        return self.gradient.jacobian(self.symbols)
+        hessian = sympy.zeros(self.dimension)
+        for i, slope in enumerate(self.gradient):
+            for j, x in enumerate(self.symbols[: i + 1]):
+                hessian[i, j] = hessian[j, i] = derivative(slope, x)
+        return hessian
 
     @cached_property
     def diffusion(self) -> sympy.Matrix:
@@ -99,43 +108,43 @@ class Model:
     @cached_property
     def has_gibbs_correction(self) -> bool:
         """Whether Υ is ½ div D, so that solvers may assume detailed balance with ν_a."""
-        return self._own_correction is None
-
-    @cached_property
-    def is_generic(self) -> bool:
-        return bool(self.potential.atoms(sympy.core.function.AppliedUndef))
+        if self._own_correction is None:
+            return True
+        excess = self._own_correction - gibbs_correction(self.diffusion, self.symbols)
+        return nonzero_size(list(excess), self.symbols) == 0 and all(map(reduces_to_zero, excess))
 
     @cached_property
     def is_quadratic(self) -> bool:
-        return degree(self.potential) <= 2
-
-    @cached_property
-    def precisely(self) -> PrecisePotential:
-        return PrecisePotential(self.symbols, self.potential, self.gradient, self.hessian)
+        """Whether V is a polynomial of degree 2 at most."""
+        return degree(self.potential) <= 2 or not self.hessian.free_symbols
 
     @cached_property
     def is_gaussian(self) -> bool:
         """Whether V is quadratic and σ constant, so that every law is Gaussian."""
-        return (
-            not (self.hessian.free_symbols or self.sigma.free_symbols) and self.has_gibbs_correction
-        )
+        return self.is_quadratic and not self.sigma.free_symbols and self.has_gibbs_correction
 
     def evaluator(
         self, expression: Any, shape: tuple[int, ...] = ()
     ) -> Callable[[ArrayLike], Array]:
         """A function from points (..., d) to the values (..., *shape) of a formula or matrix."""
-        entries = list(expression) if shape else [expression]
-        function = sympy.lambdify(self.symbols, entries, ["numpy", "scipy"], cse=True, dummify=True)
+        return array_function(self.symbols, list(expression) if shape else [expression], shape)
 
-        def evaluate(points: ArrayLike) -> Array:
-            points = np.asarray(points, dtype=float)
-            values = np.empty((*points.shape[:-1], len(entries)))
-            with np.errstate(all="ignore"):
-                for index, entry in enumerate(function(*np.moveaxis(points, -1, 0))):
-                    values[..., index] = entry
-            return values.reshape((*points.shape[:-1], *shape))
+    def precise_potential(self, point: Iterable[Any]) -> Any:
+        """V at one point, as a number of 120 digits."""
+        return self._precise_potential(point)[0]
 
-        return evaluate
+    def precise_derivatives(self, point: Iterable[Any]) -> tuple[Array, Array]:
+        """∇V and ∇²V at one point, computed in 120 digits and then rounded."""
+        values, d = self._precise_derivatives(point).astype(float), self.dimension
+        return values[:d], values[d:].reshape(d, d)
+
+    @cached_property
+    def _precise_potential(self) -> Callable[[Iterable[Any]], Precise]:
+        return precise_function(self.symbols, [self.potential])
+
+    @cached_property
+    def _precise_derivatives(self) -> Callable[[Iterable[Any]], Precise]:
+        return precise_function(self.symbols, [*self.gradient, *self.hessian])
 
     @cached_property
     def potential_at(self) -> Callable[[ArrayLike], Array]:
@@ -176,4 +185,17 @@ class Model:
         return isinstance(other, Model) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(self._identity())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the formulas travel: compiled evaluators cannot be pickled."""
+        potential, sigma, variables, correction = self._identity()
+        return Model, (potential, sigma, variables, None, correction, self.name)
+
+    def __repr__(self) -> str:
+        parts = self.formulas() | {"name": self.name}
+        return f"Model({', '.join(f'{k}={v!r}' for k, v in parts.items() if v is not None)})"

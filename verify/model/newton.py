@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from verify.estimate import Array
+from verify.model.evaluation import precise
 from verify.model.model import Model
 
 _SINGULAR = 1e-14
@@ -90,10 +91,10 @@ def polish(model: Model, guess: Array) -> CriticalPoint | None:
     The Hessian stops changing after a few steps if it is invertible there. Otherwise it shrinks
     by a fixed factor at every step, so degeneracy shows without any scale or threshold on V.
     """
-    point = model.precisely.point(guess)
+    point = precise(guess)
     previous, lengths = None, []
     for _ in range(90):
-        gradient, hessian = model.precisely.derivatives(point)
+        gradient, hessian = model.precise_derivatives(point)
         if not (np.isfinite(gradient).all() and np.isfinite(hessian).all()):
             return None
         values, basis = balanced_spectrum(hessian)
@@ -116,5 +117,5 @@ def polish(model: Model, guess: Array) -> CriticalPoint | None:
 def _simplest(model: Model, position: Array, slack: float) -> CriticalPoint:
     """A degenerate point, with the coordinates that are zero within `slack` set to zero."""
     position = np.where(np.abs(position) <= slack, 0.0, position)
-    _, hessian = model.precisely.derivatives(model.precisely.point(position))
+    _, hessian = model.precise_derivatives(position)
     return CriticalPoint(position, hessian, degenerate=True)

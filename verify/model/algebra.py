@@ -1,0 +1,128 @@
+"""Quick symbolic work on expressions as they are written."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy.polys.rings import PolyRing
+
+_MAX_SIMPLIFIED = 300  # operations; `simplify` can take minutes on more
+
+_Fraction = tuple[Any, Counter[Any]]  # a polynomial, and the factors of its denominator
+
+
+@lru_cache(maxsize=4096)
+def degree(node: sympy.Expr) -> float:
+    """The degree of a polynomial as written, without expanding it; infinite for anything else."""
+    if node.is_Symbol:
+        return 1
+    degrees = [degree(part) for part in node.args]
+    if not any(degrees):
+        return 0
+    if node.is_Add:
+        return max(degrees)
+    if node.is_Mul:
+        return sum(degrees)
+    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
+        return degrees[0] * int(node.exp)
+    return math.inf
+
+
+def derivative(expression: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
+    """∂/∂symbol. It skips the terms without the symbol, which in a high dimension are most."""
+    terms = sympy.Add.make_args(expression)
+    return sympy.Add(*(term.diff(symbol) for term in terms if symbol in _symbols_of(term)))
+
+
+@lru_cache(maxsize=2**14)
+def _symbols_of(term: sympy.Expr) -> frozenset[sympy.Symbol]:
+    return frozenset(term.free_symbols)
+
+
+def reduces_to_zero(expression: sympy.Expr) -> bool:
+    """Whether exact algebra shows the expression to be zero. The cheap ways come first."""
+    if expression == 0 or _cancels(expression):
+        return True
+    if _cancels(sympy.expand(expression.rewrite(sympy.exp), multinomial=False, mul=False)):
+        return True
+    return bool(sympy.count_ops(expression) <= _MAX_SIMPLIFIED and sympy.simplify(expression) == 0)
+
+
+def _cancels(expression: sympy.Expr) -> bool:
+    """Whether it is zero as a rational function of its symbols, roots and function values."""
+    leaves = _leaves(expression)
+    ring = PolyRing([sympy.Dummy() for _ in range(len(leaves) + 1)], sympy.QQ)
+    generators = dict(zip(leaves, ring.gens, strict=False))
+
+    def over(fraction: _Fraction, denominator: Counter[Any]) -> Any:
+        return math.prod((f**n for f, n in (denominator - fraction[1]).items()), start=fraction[0])
+
+    def raised(fraction: _Fraction, n: int) -> _Fraction:
+        top, bottom = fraction
+        if n < 0:
+            top, bottom = over((ring.one, Counter()), bottom), Counter([top])
+        return top ** abs(n), Counter({factor: k * abs(n) for factor, k in bottom.items()})
+
+    @lru_cache(maxsize=None)
+    def fraction(node: sympy.Expr) -> _Fraction:
+        if node.is_Rational:
+            return ring(node), Counter()
+        if not (node.is_Add or node.is_Mul):
+            base, n = _as_power(node)
+            return raised((generators[base], Counter()) if base in leaves else fraction(base), n)
+        parts = [fraction(part) for part in node.args]
+        if node.is_Mul:
+            return math.prod(top for top, _ in parts), sum((b for _, b in parts), Counter())
+        common: Counter[Any] = Counter()
+        for _, bottom in parts:
+            common |= bottom
+        return sum(over(part, common) for part in parts), common
+
+    top, bottom = fraction(expression)
+    # Outer roots first, since their radicands may hold the inner ones.
+    for root in sorted(filter(_is_root, leaves), key=sympy.count_ops, reverse=True):
+        if top:
+            above, below = fraction(root.base)
+            below = over((ring.one, Counter()), below)
+            top = top.prem(generators[root] ** root.exp.q * below - above, generators[root])
+    return not top and all(bottom)
+
+
+def _is_root(node: sympy.Expr) -> bool:
+    return bool(node.is_Pow and node.exp.is_Rational and node.exp.q > 1)
+
+
+def _as_power(node: sympy.Expr) -> tuple[sympy.Expr, int]:
+    """The node as an integer power of something simpler."""
+    if node.is_Pow and node.exp.is_Rational and node.exp.q <= 1000:
+        root = sympy.Pow(node.base, sympy.Rational(1, node.exp.q), evaluate=False)
+        return (root if node.exp.q > 1 else node.base), int(node.exp.p)
+    if node.is_Pow and node.exp.is_Rational:  # a stand-in, since the powers of this root are huge
+        whole, rest = divmod(node.exp, 1)
+        return sympy.Mul(sympy.Function("power")(node.base, rest), node.base**whole), 1
+    if isinstance(node, sympy.exp) and node.exp.could_extract_minus_sign():
+        return sympy.exp(-node.exp), -1
+    return node, 1
+
+
+def _leaves(expression: sympy.Expr) -> dict[sympy.Expr, None]:
+    """The parts that are neither sums, products nor whole powers, in a fixed order."""
+    leaves: dict[sympy.Expr, None] = {}
+    seen, pending = set(), [expression]
+    while pending:
+        node = pending.pop()
+        if node in seen or node.is_Rational:
+            continue
+        seen.add(node)
+        if node.is_Add or node.is_Mul:
+            pending += node.args
+        elif (base := _as_power(node)[0]) != node:
+            pending.append(base)
+        else:
+            leaves[node] = None
+            pending += [node.base] if _is_root(node) else []
+    return leaves

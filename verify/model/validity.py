@@ -1,0 +1,104 @@
+"""What every model must be: real, finite and smooth, with a Gibbs law of finite mass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import sympy
+
+from verify.errors import InputError
+from verify.estimate import Array
+from verify.model.definition import blaming
+from verify.model.formulas import formula_text
+from verify.model.model import Model
+from verify.model.newton import balanced_spectrum
+from verify.model.notation import FUNCTIONS, describe_point
+from verify.model.probes import far_points, nonpositive_point, zero_of
+
+_SMOOTH = {function for function in FUNCTIONS.values() if function is not sympy.Abs}
+
+
+def check_model(model: Model) -> None:
+    """Raise an `InputError` that names the key at fault, and a point that shows the fault."""
+    with blaming("sigma"):
+        _check_smooth(model.sigma, model)
+    if not model.has_gibbs_correction:
+        with blaming("correction"):
+            _check_smooth(model.correction, model)
+    check_potential(model)
+
+
+@lru_cache(maxsize=128)
+def check_potential(model: Model) -> None:
+    with blaming("potential"):
+        _check_smooth([model.potential], model)
+        if (reason := why_unconfined(model)) is not None:
+            raise InputError(f"exp(−2V/a²) has no finite mass, because {reason}")
+
+
+def why_unconfined(model: Model) -> str | None:
+    """A direction in which V grows more slowly than a logarithm, in words, if one is found."""
+    for symbol in model.symbols:
+        if symbol not in model.potential.free_symbols:
+            return f"V does not depend on {symbol}"
+    direction = _flat_axis(model) if model.is_quadratic else _flat_ray(model)
+    if direction is None:
+        return None
+    if model.dimension == 1:
+        return f"V does not grow as {model.variables[0]} → {'+' if direction[0] > 0 else '−'}∞"
+    direction = direction / np.abs(direction).max()
+    return f"V does not grow in the direction {describe_point(model.variables, direction)}"
+
+
+def _flat_axis(model: Model) -> Array | None:
+    origin = np.zeros(model.dimension)
+    values, basis = balanced_spectrum(model.hessian_at(origin))
+    if values[0] > 1e-14:
+        return None
+    return np.asarray(basis[:, 0] * (-1 if model.gradient_at(origin) @ basis[:, 0] > 0 else 1))
+
+
+def _flat_ray(model: Model) -> Array | None:
+    for ray in far_points([model.potential], model):
+        near, far, farthest = map(model.precise_potential, ray)
+        if farthest != np.inf and (far <= near or farthest - far <= 1.2 * (far - near)):
+            return np.asarray((ray[1] - ray[0]).astype(float))
+    return None
+
+
+def _check_smooth(expressions: Iterable[sympy.Expr], model: Model) -> None:
+    whole = sympy.Tuple(*set(expressions))
+    if unknown := sorted(map(str, whole.free_symbols - set(model.symbols))):
+        raise InputError(f"{', '.join(unknown)} is neither a variable nor a parameter")
+    if whole.has(sympy.I, sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
+        raise InputError("the formula is not real and finite")
+    # Inner parts first, so that each is searched only once its own parts are known to be smooth.
+    parts = (part for part in whole.atoms(sympy.Function, sympy.Pow) if _may_be_singular(part))
+    for part in sorted(parts, key=lambda part: (sympy.count_ops(part), str(part))):
+        if part.is_Function and part.func not in _SMOOTH:
+            raise InputError(f"{formula_text(part):.80} is not known to be smooth")
+        if (point := _singular_point(part, model)) is not None:
+            raise InputError(
+                f"{formula_text(part):.80} is not real, finite and smooth at "
+                f"{describe_point(model.variables, point)}"
+            )
+
+
+def _may_be_singular(part: sympy.Expr) -> bool:
+    whole_power = part.is_Pow and part.exp.is_Integer and part.exp > 0
+    return bool(part.free_symbols) and not whole_power
+
+
+def _singular_point(part: sympy.Expr, model: Model) -> Array | None:
+    argument = part.args[0]
+    if part.is_Pow and part.exp.is_Integer:
+        return zero_of(argument, model)
+    if part.is_Pow or part.func is sympy.log:
+        return nonpositive_point(argument, model)
+    if part.func is sympy.tan:
+        return zero_of(sympy.cos(argument), model)
+    if part.func in (sympy.asin, sympy.acos):
+        return nonpositive_point(1 - argument**2, model)
+    return None
