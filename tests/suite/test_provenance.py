@@ -12,6 +12,9 @@ def test_provenance_has_the_formulas_but_no_host_or_folder(claim_file, tmp_path)
     origin = provenance(tasks, "quick", 7)
     bowl = origin.models["bowl"]
     assert (bowl.source, bowl.potential.replace("**", "^")) == ("bowl.toml", "3*x^2")
+    redirected = plan([str(tasks[0].claim.path)], ["twin_wells", str(tmp_path / "bowl.toml")])
+    assert provenance(redirected, "quick", 7).chosen_models == ["twin_wells", "bowl.toml"]
+    assert origin.chosen_models == []
     for private in tmp_path.name, str(Path.home()), f'"{socket.gethostname()}"':
         assert private not in origin.model_dump_json()
 

@@ -38,6 +38,7 @@ def provenance(tasks: Sequence[Task], profile: Profile, seed: int) -> Provenance
             name: ModelRecord(source=source.label, **model_of(source).formulas())
             for name, source in models.items()
         },
+        chosen_models=[*dict.fromkeys(t.model.label for t in tasks if t.model and t.redirected)],
     )
 
 

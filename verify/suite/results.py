@@ -93,6 +93,7 @@ class Provenance(Record):
     seed: int
     profile: Profile
     models: dict[str, ModelRecord]
+    chosen_models: list[str] = []  # the `source` of each model given to `--model`
 
 
 class Results(Record):

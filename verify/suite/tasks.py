@@ -25,6 +25,7 @@ class Task:
     claim: Source
     position: int  # among the claim's checks
     model: Source | None
+    redirected: bool  # whether `--model` chose the model
     budget: Budget
     blank: CheckResult  # the result, but for what running the check will tell
 
@@ -116,4 +117,5 @@ def _expand(source: Source, chosen: list[Source], profile: Profile, seed: int) -
                 verdict="error",
                 reason="it has not run",
             )
-            yield Task(source, position, model, Budget(profile, seed_of(seed, check_id)), blank)
+            budget = Budget(profile, seed_of(seed, check_id))
+            yield Task(source, position, model, bool(chosen), budget, blank)
