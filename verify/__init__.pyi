@@ -5,6 +5,8 @@ from .inference.fits import (
     BOUND_FACTOR,
     agreement,
     bound_excess,
+    bracket,
+    curve,
     fit_exponential,
     fit_limit,
     fit_line,
@@ -13,8 +15,37 @@ from .inference.fits import (
     measurement,
     smallest,
 )
+from .inference.portrait import densities
+from .laws.chain import euler_laws, euler_stationary_law
+from .laws.diffusion import diffusion_laws
+from .laws.gaussian import Gaussian
+from .laws.gibbs import gibbs, laplace_constant, limit_law, stationary_law, well_masses
+from .laws.points import Points
+from .laws.spectrum import eyring_kramers_gap, spectral_gap
+from .measure.cycles import CycleSearch, sunspot_cycle
+from .measure.descent import Descent
+from .measure.domino import Domino, one_step_error
+from .measure.escape import Trap, excess, excess_probability
+from .measure.lags import euler_error, gibbs_lag, limit_lag, start_distance
+from .measure.sampled import (
+    draw,
+    matched_distance,
+    path_mean,
+    sample_distance,
+    w1_lower_bound,
+    w1_upper_bound,
+)
+from .model.conditions import computable_law, in_the_plane, several_minimisers, standing_hypotheses
 from .model.cooling import ConstantNoise, Cooling, LogCooling, PlateauCooling, PowerCooling
+from .model.exponents import (
+    Decay,
+    constant_for_exponent,
+    is_mirrored,
+    predicted_decay,
+    predicted_exponent,
+)
 from .model.files import load_model
+from .model.flux import generic_model, gibbs_flux, gibbs_imbalance
 from .model.landscape import Landscape, landscape
 from .model.model import Model
 from .model.needs import (
@@ -36,8 +67,10 @@ from .model.needs import (
 )
 from .model.regression import LeastSquares
 from .model.requirement import Requirement
+from .model.scales import Scales, law_margin, scales
 from .model.steps import DriftNoise, PowerSteps
 from .model.symbolic import residual_size
+from .model.valley import Valley
 from .paths.couple import Partner, couple
 from .paths.simulate import simulate
 from .suite.claim import Budget, Claim, Erratum
@@ -51,10 +84,15 @@ __all__ = [
     "Claim",
     "ConstantNoise",
     "Cooling",
+    "CycleSearch",
+    "Decay",
+    "Descent",
+    "Domino",
     "DriftNoise",
     "Erratum",
     "Estimate",
     "Finding",
+    "Gaussian",
     "InputError",
     "Landscape",
     "LeastSquares",
@@ -64,40 +102,84 @@ __all__ = [
     "Partner",
     "PathOverflow",
     "PlateauCooling",
+    "Points",
     "PowerCooling",
     "PowerSteps",
     "Requirement",
+    "Scales",
+    "Trap",
     "Unresolved",
+    "Valley",
     "VerifyError",
     "above_a_line",
     "agreement",
     "at_most_planar",
     "bound_excess",
     "bounded_sigma",
+    "bracket",
     "coercive",
+    "computable_law",
+    "constant_for_exponent",
     "constant_sigma",
     "convex_at_infinity",
     "couple",
+    "curve",
+    "densities",
+    "diffusion_laws",
+    "draw",
     "elliptic_sigma",
+    "euler_error",
+    "euler_laws",
+    "euler_stationary_law",
+    "excess",
+    "excess_probability",
+    "eyring_kramers_gap",
     "fit_exponential",
     "fit_limit",
     "fit_line",
     "fit_power",
     "gaussian_model",
+    "generic_model",
+    "gibbs",
     "gibbs_correction",
+    "gibbs_flux",
+    "gibbs_imbalance",
+    "gibbs_lag",
+    "in_the_plane",
+    "is_mirrored",
     "landscape",
+    "laplace_constant",
     "largest",
+    "law_margin",
+    "limit_lag",
+    "limit_law",
     "lipschitz_gradient",
     "load_model",
+    "matched_distance",
     "measurement",
     "nondegenerate_minima",
     "on_a_line",
+    "one_step_error",
     "one_well",
+    "path_mean",
+    "predicted_decay",
+    "predicted_exponent",
     "residual_size",
+    "sample_distance",
     "sampling_floor",
+    "scales",
+    "several_minimisers",
     "several_wells",
     "simulate",
     "smallest",
+    "spectral_gap",
+    "standing_hypotheses",
+    "start_distance",
+    "stationary_law",
+    "sunspot_cycle",
     "varying_sigma",
     "w1",
+    "w1_lower_bound",
+    "w1_upper_bound",
+    "well_masses",
 ]

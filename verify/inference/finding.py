@@ -67,6 +67,10 @@ class Measurement:
         series = (*self.plot.series, Series.of(label, x, y, kind))
         return replace(self, plot=replace(self.plot, series=series))
 
+    def showing(self, plot: Plot) -> Self:
+        """Attach a picture to a measurement that has no curve of its own."""
+        return replace(self, plot=plot)
+
     def along(self, label: str, value: float, marks: Mapping[str, float] | None = None) -> Self:
         """Place this variant on an axis, on which the report draws all the check's variants."""
         return replace(self, sweep=Sweep(label, float(value), dict(marks or {})))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate, Measured
 from verify.inference.criteria import Criterion
-from verify.inference.finding import Measurement
+from verify.inference.finding import Finding, Measurement
 from verify.inference.plot import Plot, Scale, Series
 
 Axes = tuple[str, str]
@@ -28,6 +28,7 @@ class Slope(Measurement):
     """A fitted slope, which draws the predicted one through the centre of its curve."""
 
     sign: int = 1
+    known: tuple[float, ...] = ()  # the logarithm of the factor that was divided out
 
     def decay(self) -> Slope:
         """The same fit, read as a rate of decay."""
@@ -37,11 +38,18 @@ class Slope(Measurement):
             self, estimate=-self.estimate, sign=-self.sign, law_value=law_value, quantity=quantity
         )
 
+    def as_the_law(self, *, margin: float) -> Finding:
+        """Hold the slope to that of the law on the same window."""
+        if self.law_value is None:
+            raise InputError("give the fit a `law` to be compared with")
+        return self.within(self.law_value, margin=margin)
+
     def _drawn_against(self, criterion: Criterion) -> Measurement:
         assert self.plot is not None
         curve = self.plot.series[0]
         x, y = _scaled(curve.x, self.plot.x_scale), _scaled(curve.y, self.plot.y_scale)
-        line = y.mean() + self.sign * criterion.target * (x - x.mean())
+        shape = self.sign * criterion.target * x + self.known
+        line = shape + np.mean(y - shape)
         with np.errstate(over="ignore"):
             heights = np.exp(line) if self.plot.y_scale == "log" else line
         return self.beside("predicted slope", curve.x, heights, "prediction")
@@ -63,10 +71,21 @@ def measurement(value: Measured, quantity: str = "value") -> Measurement:
 
 
 def fit_power(
-    x: ArrayLike, y: Measured, axes: Axes = ("$x$", "$y$"), *, law: Measured | None = None
+    x: ArrayLike,
+    y: Measured,
+    axes: Axes = ("$x$", "$y$"),
+    *,
+    over: ArrayLike | None = None,
+    bend: ArrayLike | None = None,
+    law: Measured | None = None,
 ) -> Slope:
-    """The exponent p of y ≈ C x^p. `law` is the curve that sampled values should follow."""
-    return _fit_slope(x, y, axes, ("log", "log"), law)
+    """The exponent p of y ≈ C x^p, or more fully of y ≈ C x^p · over · exp(c · bend).
+
+    `over` is a known factor, such as a logarithm. `bend` is the known shape of the leading
+    correction, such as the step in an expansion in powers of it; its coefficient is fitted.
+    `law` is the curve that sampled values should follow.
+    """
+    return _fit_slope(x, y, axes, ("log", "log"), law, over, bend)
 
 
 def fit_exponential(
@@ -86,7 +105,7 @@ def fit_line(
 def fit_limit(x: ArrayLike, y: Measured, axes: Axes = ("$x$", "$y$")) -> Level:
     """The limit of y as x → 0, for a y that approaches it in proportion to x."""
     x, y = _curve(x, y, MIN_POINTS)
-    limit = _coefficient(x, y, index=0)
+    limit = _coefficient([x], y, index=0)
     return _level(limit, f"limit of {axes[1]}", x, y, axes)
 
 
@@ -97,7 +116,7 @@ def agreement(
     x, y = _curve(x, y, 1)
     expected = Estimate.of(expected) + np.zeros(len(x))
     worst = abs((y - expected) / scale).largest()
-    plot = Plot(*axes, _natural_scale(x), _natural_scale(y.value), (Series.of("measured", x, y),))
+    plot = curve(x, y, axes)
     found = Measurement(worst, f"relative misfit of {axes[1]}", plot, _range(x, axes))
     return _with_floor(
         found.beside("expected", x, expected, "law" if expected.bounds else "prediction"), x, y
@@ -115,12 +134,34 @@ def bound_excess(
     x, y = _curve(x, y, MIN_POINTS)
     ratio, half = y / shape, len(x) // 2
     constant = ratio[:half].largest()
-    plot = Plot(*axes, _natural_scale(x), _natural_scale(y.value), (Series.of("measured", x, y),))
+    plot = curve(x, y, axes)
     fitted = {"$C$": float(constant.value), **_range(x, axes)}
     found = Measurement(
         (ratio[half:] / constant).largest(), f"{axes[1]} over its bound", plot, fitted
     )
     return found.beside("bound", x, Estimate.of(shape).value * constant.value, "prediction")
+
+
+def bracket(
+    x: ArrayLike,
+    lower: Estimate,
+    y: Measured,
+    upper: Estimate,
+    axes: Axes = ("$x$", "$y$"),
+    *,
+    scale: Measured,
+) -> Measurement:
+    """How far y strays outside [lower, upper] at worst, as a fraction of `scale`; negative inside."""
+    x, y = _curve(x, y, 1)
+    worst = (Estimate.of([lower - y, y - upper]) / scale).largest()
+    found = Measurement(worst, f"overshoot of {axes[1]}", curve(x, y, axes), _range(x, axes))
+    return found.beside("lower bound", x, lower).beside("upper bound", x, upper)
+
+
+def curve(x: ArrayLike, y: Measured, axes: Axes = ("$x$", "$y$")) -> Plot:
+    """A picture of y against x, on logarithmic axes where they span a wide range."""
+    x, y = _curve(x, y, 1)
+    return Plot(*axes, _natural_scale(x), _natural_scale(y.value), (Series.of("measured", x, y),))
 
 
 def largest(x: ArrayLike, y: Measured, axes: Axes = ("$x$", "$y$")) -> Level:
@@ -136,9 +177,15 @@ def smallest(x: ArrayLike, y: Measured, axes: Axes = ("$x$", "$y$")) -> Level:
 
 
 def _fit_slope(
-    x: ArrayLike, y: Measured, axes: Axes, scales: tuple[Scale, Scale], law: Measured | None
+    x: ArrayLike,
+    y: Measured,
+    axes: Axes,
+    scales: tuple[Scale, Scale],
+    law: Measured | None,
+    over: ArrayLike | None = None,
+    bend: ArrayLike | None = None,
 ) -> Slope:
-    x, y = _curve(x, y, MIN_POINTS)
+    x, y = _curve(x, y, MIN_POINTS + (bend is not None))
     if scales[0] == "log" and np.any(x <= 0):
         raise InputError("a power law needs positive values of x")
     if scales[1] == "log" and np.any(lost := ~(y.value > y.error)):
@@ -148,12 +195,18 @@ def _fit_slope(
             f"{y.value[first]:.2g} ± {y.error[first]:.2g}), so a fit would measure their error"
         )
 
-    def slope_of(curve: Estimate) -> Estimate:
-        heights = curve.apply(np.log) if scales[1] == "log" else curve
-        return _coefficient(_scaled(x, scales[0]), heights, index=1)
+    known = np.zeros(len(x)) if over is None else np.log(over)
+
+    def slope_of(values: Estimate) -> Estimate:
+        heights = values.apply(np.log) - known if scales[1] == "log" else values
+        return _coefficient(
+            [_scaled(x, scales[0]), *([] if bend is None else [bend])], heights, index=1
+        )
 
     plot = Plot(*axes, *scales, (Series.of("measured", x, y),))
-    slope = Slope(slope_of(y), f"slope of {axes[1]} in {axes[0]}", plot, _range(x, axes))
+    slope = Slope(
+        slope_of(y), f"slope of {axes[1]} in {axes[0]}", plot, _range(x, axes), known=tuple(known)
+    )
     if law is not None:
         slope = replace(slope, law_value=float(slope_of(Estimate.of(law)))).beside(
             "law", x, law, "law"
@@ -161,13 +214,14 @@ def _fit_slope(
     return _with_floor(slope, x, y)
 
 
-def _coefficient(x: Array, y: Estimate, index: int) -> Estimate:
-    """The intercept (index 0) or the slope (index 1) of the least-squares line.
+def _coefficient(regressors: list[ArrayLike], y: Estimate, index: int) -> Estimate:
+    """The least-squares intercept (index 0), or the coefficient of the first regressor (index 1).
 
     A coefficient is a weighted sum of the points, so their errors pass through it exactly, with
     their correlations. The residuals' standard error would be wrong here, and is not used. A curve
     without sampling noise also gets a "window" error: how far the fit moves on either half of it.
     """
+    x = np.array(regressors, dtype=float).T
     whole = y.weighted_sum(_weights(x)[index])
     if y.replicates is not None:
         return whole
@@ -179,13 +233,14 @@ def _coefficient(x: Array, y: Estimate, index: int) -> Estimate:
 
 
 def _weights(x: Array) -> Array:
-    """The weights, shaped (2, n), of each point in the intercept and in the slope."""
+    """The weight of each point in the intercept and in each column's coefficient: (1 + k, n)."""
     from statsmodels.regression.linear_model import OLS
 
-    centre, spread = x.mean(), np.ptp(x)
-    design = np.column_stack([np.ones_like(x), (x - centre) / spread])
-    height, slope = OLS(np.eye(len(x)), design).fit().params
-    return np.array([height - slope * centre / spread, slope / spread])
+    centres, spreads = x.mean(axis=0), np.ptp(x, axis=0)
+    design = np.column_stack([np.ones(len(x)), (x - centres) / spreads])
+    weights = OLS(np.eye(len(x)), design).fit().params
+    slopes = weights[1:] / spreads[:, None]
+    return np.vstack([weights[0] - centres @ slopes, slopes])
 
 
 def _curve(x: ArrayLike, y: Measured, fewest: int) -> tuple[Array, Estimate]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from verify.errors import Unresolved
 from verify.model.requirement import Requirement
 
 if TYPE_CHECKING:
@@ -36,9 +37,18 @@ class Budget:
         """How many points to put on a curve."""
         return self.pick(6, 12)
 
-    def paths(self, quick: int) -> int:
-        """The number of paths for a check that needs `quick` of them under the quick profile."""
-        return self.pick(quick, 8 * quick)
+    def paths(self, quick: int, steps: float = 0) -> int:
+        """The number of paths for a check that needs `quick` of them under the quick profile.
+
+        If each takes `steps` steps and the profile cannot afford that, the check is inconclusive.
+        """
+        paths, limit = self.pick((quick, 4e9), (8 * quick, 4e11))
+        if paths * steps > limit:
+            raise Unresolved(
+                f"the model is stiff: {paths} paths of {steps:.2g} steps exceed the budget of "
+                f"{limit:.0e} steps" + self.pick(" (--profile full has a larger one)", "")
+            )
+        return paths
 
 
 @dataclass(frozen=True)

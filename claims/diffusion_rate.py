@@ -1,0 +1,176 @@
+"""The annealed diffusion follows the Gibbs laws with a polynomial lag."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import verify as lv
+
+EVERY_ALPHA = lv.Erratum(
+    kind="unstated hypothesis",
+    printed=r"The lag is $O(t^{-\alpha})$ for every $\alpha < 1$.",
+    amended=r"For every $\alpha < 1$, provided that $A$ is large enough for that $\alpha$.",
+    reason=r"Well $i$ exchanges mass at the rate $t^{-2H_i/A^2}$, while its share of $\nu_{a(t)}$ "
+    r"changes like $t^{-1-2\Delta_i/A^2}$. Later slides do ask for a large $A$.",
+)
+LIMIT = lv.Erratum(
+    kind="misprint",
+    printed=r"$a(t) \to 0$ as $t \to 0$.",
+    amended=r"$a(t) \to 0$ as $t \to \infty$.",
+    reason=r"The schedule $a(t) = A/\sqrt{\log t}$ on the same slide vanishes at infinity.",
+)
+claim = lv.Claim(
+    title="The rate of the annealed diffusion",
+    statement=r"$W_1(Y_t, \nu_{a(t)}) \le C_\alpha \max(1 + \|x_0\|, V(x_0))\, t^{-\alpha}$, so "
+    r"$W_1(Y_t, \nu^\star) \asymp a(t)$. Sharply, for $A > A^\star$ the exponent is "
+    r"$\alpha(A) = \min(1, \min_i [1 - 2(H_i - \Delta_i)/A^2])$.",
+    slide="Objectives and assumptions",
+    needs=[*lv.standing_hypotheses, lv.nondegenerate_minima],
+    uses=["gibbs_concentration", "plateau_rate", "plateau_domino"],
+    errata=[EVERY_ALPHA, LIMIT],
+)
+LINES = ["tilted_wells", "twin_wells"]
+LAG = r"$W_1(Y_t, \nu_{a(t)})$"
+
+
+def lag_exponent(model: lv.Model, budget: lv.Budget, factor: float) -> tuple[lv.Measurement, float]:
+    """The exponent measured with A = factor · A*, and the predicted one."""
+    scales = lv.scales(model)
+    cooling = scales.cooling(factor)
+    times, decay = scales.late_times(cooling, budget.points), lv.predicted_decay(model, cooling.A)
+    lags = lv.gibbs_lag(model, cooling, start=scales.trap, times=times)
+    fit = lv.fit_power(times, lags, ("$t$", LAG), over=decay.logarithm(times / scales.time))
+    marks = {r"$A^\star$": scales.wells.critical_constant}
+    return fit.decay().given(A=cooling.A).along("$A$", cooling.A, marks), decay.exponent
+
+
+@claim.check(
+    on=LINES,
+    needs=[lv.on_a_line],
+    evidence="law",
+    variants={"near-critical": 1.1, "low": 1.3, "middle": 1.6, "high": 2, "far": 3},
+)
+def exponent(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
+    r"""The lag falls like $t^{-\alpha(A)}$, once its known power of $\log t$ is divided out."""
+    measured, predicted = lag_exponent(model, budget, factor)
+    return measured.within(predicted, margin=lv.law_margin(model))
+
+
+@claim.check(
+    on=["plane_wells", "gaussian_10d"], needs=[lv.above_a_line, lv.computable_law], evidence="law"
+)
+def exponent_above_a_line(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    r"""The same exponent holds with a matrix $\sigma$."""
+    return exponent(model, budget, 1.5)
+
+
+@claim.erratum(EVERY_ALPHA, on=["twin_wells"], fixed=True, evidence="law")
+def every_exponent(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    r"""At a fixed $A$, even twice the critical one, the exponent stays short of 1."""
+    return lag_exponent(model, budget, 2)[0].at_least(1, margin=0.02)
+
+
+@claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
+def distance_to_limit(model: lv.Model, budget: lv.Budget, factor: float = 2) -> lv.Finding:
+    r"""$Y_t$ ends up as far from $\nu^\star$ as $\nu_{a(t)}$ is, which is of order $a(t)$."""
+    scales = lv.scales(model)
+    cooling = scales.cooling(factor)
+    times = scales.late_times(cooling, budget.points)
+    measured = lv.limit_lag(model, cooling, start=scales.trap, times=times)
+    ideal = [lv.w1(lv.gibbs(model, a), lv.limit_law(model)) for a in cooling(times)]
+    fit = lv.agreement(times, measured, ideal, ("$t$", r"$W_1(Y_t, \nu^\star)$"), scale=ideal)
+    return fit.given(A=cooling.A).within(0, margin=0.02)
+
+
+@claim.control(on=LINES, fixed=True, evidence="law")
+def below_the_critical_constant(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    r"""With $A < A^\star$, the process started in the trap never reaches $\nu^\star$."""
+    return distance_to_limit(model, budget, factor=0.75)
+
+
+@claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
+def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    r"""$\sup_t t^\alpha W_1$ grows no faster than $\max(1 + \|x_0\|, V(x_0))$, in the model's units."""
+    scales = lv.scales(model)
+    cooling, clock = scales.cooling(2), np.geomspace(0.1, 1e4, 21)
+    weights = clock ** lv.predicted_exponent(model, cooling.A)
+    starts = np.array([scales.uphill(rise) for rise in np.geomspace(1, 256, budget.points)])
+    lags = [
+        lv.gibbs_lag(model, cooling, start=x, times=scales.time * clock, tolerance=0.02)
+        for x in starts
+    ]
+    distances = np.abs(starts - scales.home)[:, 0] / scales.width(scales.level)
+    heights = (model.potential_at(starts) - scales.wells.minimum) / scales.level**2
+    excess = lv.bound_excess(
+        distances,
+        [(lag * weights).largest() for lag in lags],
+        np.maximum(1 + distances, 1 + heights),
+        (r"$\|x_0\|$", r"$\sup_t t^\alpha W_1$"),
+    )
+    return excess.given(A=cooling.A).at_most(lv.BOUND_FACTOR)
+
+
+@claim.check(
+    on=[*LINES, "plane_wells"], needs=[lv.at_most_planar, lv.lipschitz_gradient], evidence="paths"
+)
+def paths_follow_the_law(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    """While the lag is above the sampling floor, paths and the law give the same one."""
+    scales = lv.scales(model)
+    cooling, step = scales.cooling(1.5), scales.safe_step / 32
+    times, start = scales.safe_step * np.array([1, 3, 9]), scales.trap
+    paths = lv.simulate(
+        model,
+        cooling,
+        steps=step,
+        start=start,
+        times=times,
+        paths=budget.paths(2**17),
+        seed=budget.seed,
+    )
+    lags = [
+        lv.sample_distance(x, lv.gibbs(model, a))
+        for x, a in zip(paths, cooling(times), strict=True)
+    ]
+    law, at_start = (
+        lv.gibbs_lag(model, cooling, start=start, times=times),
+        lv.w1(lv.gibbs(model, cooling.A), [start]),
+    )
+    return (
+        lv.agreement(times, lags, law, ("$t$", LAG), scale=at_start)
+        .given(A=cooling.A)
+        .within(0, margin=0.05)
+    )
+
+
+@claim.check(
+    on=["single_well", "gaussian_10d"],
+    needs=[lv.one_well, lv.lipschitz_gradient],
+    evidence="paths",
+    variants={"from-above": True, "from-below": False},
+)
+def coupled_exponent(model: lv.Model, budget: lv.Budget, from_above: bool) -> lv.Finding:
+    r"""Below the floor, a copy held at $a(t)$ brackets the lag. Both sides fall like $1/t$."""
+    scales = lv.scales(model)
+    cooling, step, clock = scales.cooling(0.5), scales.safe_step / 2, np.geomspace(30, 1000, 4)
+    paths, bounds = (
+        budget.paths(4096 // model.dimension, steps=3 * clock[-1] * scales.time / step),
+        [],
+    )
+    for n, time in enumerate(scales.time * clock):
+        copy = lv.Partner(noise=float(cooling(time)))
+        pair = lv.couple(
+            model,
+            cooling,
+            copy,
+            steps=step,
+            start=scales.home,
+            times=[time],
+            paths=paths,
+            seed=budget.seed + n,
+        )
+        bounds.append(
+            (lv.w1_upper_bound(*pair) if from_above else lv.w1_lower_bound(*pair, scales.home))[0]
+        )
+    decay = lv.predicted_decay(model, cooling.A)
+    fit = lv.fit_power(scales.time * clock, bounds, ("$t$", LAG), over=decay.logarithm(clock))
+    return fit.decay().given(A=cooling.A).within(decay.exponent, margin=0.1)

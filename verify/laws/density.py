@@ -1,0 +1,94 @@
+"""Laws in d ≤ 2 that are known through their density, up to a constant."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from verify.estimate import Array
+from verify.laws.line import LineLaw
+from verify.laws.mesh import Grading, Mesh
+from verify.model.probing import Field, half_width, sublevel_bounds
+
+TAIL = 32  # the density is dropped where it falls below e^(−TAIL) of its peak
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """The law ∝ exp(−energy). `modes` lists its peaks, and `frame` has its natural axes as columns."""
+
+    energy: Field
+    modes: Array
+    frame: Array
+
+    @property
+    def dimension(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def floor(self) -> float:
+        return float(self.energy(self.modes).min())
+
+    def masses(self, mesh: Mesh) -> Array:
+        """The law on the nodes of a mesh."""
+        weights = mesh.volumes * np.exp(self.floor - self.energy(mesh.points))
+        return np.asarray(weights / weights.sum())
+
+    def gradings(self, frame: Array) -> tuple[Grading, ...]:
+        peaks = self.modes[self.energy(self.modes) < self.floor + TAIL]
+        return graded_around(self.energy, frame, peaks, change=0.5, level=self.floor + TAIL)
+
+    @cached_property
+    def on_line(self) -> LineLaw:
+        def at(fineness: float) -> LineLaw:
+            mesh = Mesh(np.eye(1), gradings, fineness)
+            return LineLaw.from_density(mesh.points[:, 0], self.masses(mesh) / mesh.volumes)
+
+        gradings = self.gradings(np.eye(1))
+        law = at(12)
+        for fineness in (24, 48, 96, 192, 384):
+            law = at(fineness).checked_against(law, "grid")
+            if law.bounds["grid"] < 1e-9 * law.spread:
+                break
+        return law.widened("domain", np.exp(-TAIL) * np.ptp(law.knots))
+
+
+def graded_around(
+    field: Field, frame: Array, features: Array, change: float, level: float
+) -> tuple[Grading, ...]:
+    """Gradings that cover {field ≤ level}, and resolve a `change` of the field at each feature."""
+
+    def in_frame(z: Array) -> Array:
+        return field(z @ frame.T)
+
+    centres = np.linalg.solve(frame, features.T).T
+    low, high = sublevel_bounds(in_frame, centres, level)
+    return tuple(
+        Grading(
+            low[axis],
+            high[axis],
+            centres[:, axis],
+            np.minimum(
+                [half_width(in_frame, z, way, change) for z in centres], (high - low)[axis] / 8
+            ),
+        )
+        for axis, way in enumerate(np.eye(len(frame)))
+    )
+
+
+def common_mesh(laws: Sequence[Density], fineness: float) -> Mesh:
+    """A mesh that resolves all these laws."""
+    frame = laws[0].frame
+    merged = tuple(
+        Grading(
+            min(g.low for g in axis),
+            max(g.high for g in axis),
+            np.concatenate([g.centres for g in axis]),
+            np.concatenate([g.widths for g in axis]),
+        )
+        for axis in zip(*(law.gradings(frame) for law in laws), strict=True)
+    )
+    return Mesh(frame, merged, fineness)

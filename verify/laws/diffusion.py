@@ -1,0 +1,118 @@
+"""The diffusion from a point, solved on finer and finer meshes until a quantity has converged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verify.errors import InputError, Unresolved
+from verify.estimate import Array, Estimate
+from verify.laws.fokker_planck import evolve
+from verify.laws.generator import Domain, Generator
+from verify.laws.line import LineLaw
+from verify.laws.refinement import USELESS, refine
+from verify.model.arguments import as_point, as_times, positive
+from verify.model.cooling import Cooling, as_cooling
+from verify.model.model import Model
+
+_FINENESSES = {1: (2, 4, 8, 16, 32, 64), 2: (0.85, 1.2, 1.7, 2.4)}
+_TOLERANCE = {1: 2e-3, 2: 5e-2}
+MAX_TIME = 1e150
+
+Reading = Callable[[Generator, Array, float], float]
+"""A positive number, from the mesh's chain, the difference that was evolved, and the level a(t)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evolution:
+    """The law from `starts[0]`, less the equilibrium at a(t) or, if given, the law from `starts[1]`."""
+
+    model: Model
+    cooling: Cooling
+    starts: Sequence[Array]
+    times: Array
+    _generators: dict[float, Generator] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, model: Model, noise: Cooling | float, starts: Sequence[ArrayLike], times: ArrayLike
+    ) -> Evolution:
+        cooling, times = as_cooling(noise), as_times(times)
+        if times[-1] > MAX_TIME:
+            raise InputError(f"times past {MAX_TIME:g} are beyond the solver's limit")
+        positive("the noise level a", float(cooling(times[-1])))
+        return cls(model, cooling, [as_point(start, model.dimension) for start in starts], times)
+
+    @cached_property
+    def levels(self) -> Array:
+        return self.cooling(self.times)
+
+    @cached_property
+    def _domain(self) -> Domain:
+        first = np.min(self.times[self.times > 0], initial=np.inf)
+        return Domain.covering(
+            self.model, float(self.cooling(0.0)), self.levels[-1], self.starts, first
+        )
+
+    def solve(self, fineness: float, step_error: float) -> tuple[Generator, list[Array]]:
+        if fineness not in self._generators:
+            self._generators[fineness] = self._domain.generator(fineness)
+        generator = self._generators[fineness]
+        first, *other = map(generator.point_mass, self.starts)
+        initial = first - (other[0] if other else generator.equilibrium(float(self.cooling(0.0))))
+        return generator, list(evolve(generator, self.cooling, initial, self.times, step_error))
+
+    def measure(self, reading: Reading, tolerance: float | None = None) -> Estimate:
+        """A reading at each time. Its grid error is brought under `tolerance` if the meshes allow."""
+        tolerance = positive("tolerance", tolerance or _TOLERANCE.get(self.model.dimension, 1))
+        step_error = min(tolerance / 300, 1e-4)
+        read: dict[tuple[float, float], Array] = {}
+        rim = []
+
+        def readings(fineness: float, step_error: float = step_error) -> Array:
+            generator, differences = self.solve(fineness, step_error)
+            rim[:] = [generator.rim_error(u) for u in differences]
+            values = [
+                reading(generator, u, a) for u, a in zip(differences, self.levels, strict=True)
+            ]
+            return read.setdefault((fineness, step_error), np.array(values))
+
+        finenesses = _FINENESSES[self._domain.model.dimension]
+        found = refine(readings, finenesses, tolerance).widened("domain", rim)
+        careful, hasty = read[finenesses[0], step_error], readings(finenesses[0], 8 * step_error)
+        drift = np.abs(hasty - careful) / np.maximum(careful, found.error) + 10 * step_error
+        if np.any(drift > USELESS):
+            raise Unresolved("the value depends on the time steps: it is lost in rounding")
+        return found.widened("time step", found.value * drift)
+
+
+def diffusion_laws(
+    model: Model, noise: Cooling | float, *, start: ArrayLike, times: ArrayLike
+) -> list[LineLaw]:
+    """The laws of Y at positive `times`, in d = 1, to about 1e-6 of their spread."""
+    if model.dimension != 1:
+        raise Unresolved("the diffusion's law is returned whole only in d = 1")
+    evolution = Evolution.of(model, noise, [start], times)
+    positive("the first time", evolution.times[0])
+
+    def laws(fineness: float, step_error: float = 1e-8) -> list[LineLaw]:
+        generator, differences = evolution.solve(fineness, step_error)
+        return [
+            LineLaw.from_density(
+                generator.points[:, 0], (generator.equilibrium(a) + u) / generator.volumes
+            ).widened("domain", generator.rim_error(generator.equilibrium(a) + u))
+            for u, a in zip(differences, evolution.levels, strict=True)
+        ]
+
+    hasty, coarse, middle, fine = laws(12, 1e-7), laws(12), laws(24), laws(48)
+    return [
+        f.extrapolated_from(m)
+        .checked_against(m.extrapolated_from(c), "grid")
+        .widened("time step", c.distance(h))
+        .widened("domain", f.bounds["domain"])
+        for h, c, m, f in zip(hasty, coarse, middle, fine, strict=True)
+    ]

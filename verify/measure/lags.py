@@ -1,0 +1,152 @@
+"""Distances in W₁ along a process, from its law."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verify.errors import InputError
+from verify.estimate import Array, Estimate
+from verify.laws.chain import euler_laws
+from verify.laws.diffusion import Evolution, diffusion_laws
+from verify.laws.gaussian import GaussianShift
+from verify.laws.generator import Generator
+from verify.laws.gibbs import gibbs, limit_law
+from verify.laws.linear import LinearProcess
+from verify.model.arguments import as_point, as_times
+from verify.model.cooling import Cooling, PlateauCooling, as_cooling
+from verify.model.model import Model
+from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.transport.distance import PRUNING, mesh_norm, w1
+from verify.transport.exact import transport_cost
+from verify.transport.gaussian import gaussian_norm
+
+
+def gibbs_lag(
+    model: Model,
+    noise: Cooling | float,
+    *,
+    start: ArrayLike,
+    times: ArrayLike,
+    steps: PowerSteps | float | None = None,
+    drift_noise: DriftNoise | None = None,
+    tolerance: float | None = None,
+) -> Estimate:
+    """W₁(Y_t, ν_a(t)) at each time or, with `steps`, W₁(Ȳ, ν_a(Γ_n)) at the first Γ_n ≥ t.
+
+    Y is computed in d ≤ 2, Ȳ in d = 1, and both for Gaussian models in any d. `tolerance` is the
+    relative grid error to aim for with Y: by default 0.2% in d = 1 and 5% in d = 2.
+    """
+    cooling, start, times = as_cooling(noise), as_point(start, model.dimension), as_times(times)
+    if steps is not None:
+        steps = as_steps(steps)
+        times = steps.reached(times)
+    elif drift_noise is not None:
+        raise InputError("drift noise belongs to the Euler scheme: give its steps too")
+
+    if _has_closed_form(model, cooling):
+        process = LinearProcess(model, cooling, start, steps, drift_noise)
+        return _gaussian_distances(process.lag, times)
+    if steps is not None:
+        laws = euler_laws(
+            model, cooling, steps=steps, start=start, times=times, drift_noise=drift_noise
+        )
+        return Estimate.of(
+            [w1(law, gibbs(model, a)) for law, a in zip(laws, cooling(times), strict=True)]
+        )
+
+    def lag(generator: Generator, difference: Array, a: float) -> float:
+        return mesh_norm(
+            generator.points, difference + (generator.equilibrium(a) - generator.gibbs(a))
+        )
+
+    at_once = w1(start[None], gibbs(model, float(cooling(0.0)))) if times[0] == 0 else None
+    later = times[times > 0]
+    lags = (
+        _pruned(model, Evolution.of(model, cooling, [start], later).measure(lag, tolerance))
+        if later.size
+        else []
+    )
+    return Estimate.of([at_once] * (len(times) - len(later)) + list(lags))
+
+
+def limit_lag(
+    model: Model, noise: Cooling | float, *, start: ArrayLike, times: ArrayLike
+) -> Estimate:
+    """W₁(Y_t, ν*) at each time, in d ≤ 2."""
+    limit = limit_law(model)
+
+    def distance(generator: Generator, difference: Array, a: float) -> float:
+        masses = np.maximum(generator.equilibrium(a) + difference, 0)
+        return transport_cost(generator.points, limit.points, masses / masses.sum(), limit.weights)
+
+    return Evolution.of(model, noise, [start], times).measure(distance)
+
+
+def start_distance(
+    model: Model,
+    a: float,
+    *,
+    starts: tuple[ArrayLike, ArrayLike],
+    times: ArrayLike,
+    tolerance: float | None = None,
+) -> Estimate:
+    """W₁(X_t^x, X_t^y) at each time, at a constant level a."""
+    if model.is_gaussian:
+        one, other = (
+            LinearProcess(model, as_cooling(a), as_point(x, model.dimension)) for x in starts
+        )
+        return _gaussian_distances(
+            lambda t, fineness: one.lag(t, fineness) - other.lag(t, fineness), as_times(times)
+        )
+    evolution = Evolution.of(model, float(a), starts, times)
+    return _pruned(
+        model, evolution.measure(lambda generator, u, _: mesh_norm(generator.points, u), tolerance)
+    )
+
+
+def euler_error(
+    model: Model,
+    noise: Cooling | float,
+    *,
+    steps: PowerSteps | float,
+    start: ArrayLike,
+    times: ArrayLike,
+    drift_noise: DriftNoise | None = None,
+) -> Estimate:
+    """W₁(Ȳ, Y) at the first Γ_n ≥ t for each time: in d = 1, or for a Gaussian model."""
+    cooling, steps, start = as_cooling(noise), as_steps(steps), as_point(start, model.dimension)
+    times = steps.reached(times)
+    if _has_closed_form(model, cooling):
+        chain, exact = (
+            LinearProcess(model, cooling, start, steps, drift_noise),
+            LinearProcess(model, cooling, start),
+        )
+        return _gaussian_distances(
+            lambda t, fineness: chain.lag(t, fineness) - exact.lag(t, fineness), times
+        )
+    chains = euler_laws(
+        model, cooling, steps=steps, start=start, times=times, drift_noise=drift_noise
+    )
+    diffusions = diffusion_laws(model, cooling, start=start, times=times)
+    return Estimate.of([w1(*pair) for pair in zip(chains, diffusions, strict=True)])
+
+
+def _has_closed_form(model: Model, cooling: Cooling) -> bool:
+    return model.is_gaussian and not isinstance(cooling, PlateauCooling)
+
+
+def _gaussian_distances(
+    difference: Callable[[float, float], GaussianShift], times: Array
+) -> Estimate:
+    coarse, fine = (
+        Estimate.of([gaussian_norm(difference(t, fineness)) for t in times])
+        for fineness in (50, 100)
+    )
+    return fine.widened("time step", fine.value - coarse.value)
+
+
+def _pruned(model: Model, distances: Estimate) -> Estimate:
+    return distances.widened("grid", distances.value * PRUNING * (model.dimension > 1))
