@@ -7,7 +7,9 @@ prose, so the terminal, LaTeX and HTML all show the same digits.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
+from itertools import pairwise
 
 from verify.inference.criteria import Criterion
 from verify.suite.results import CheckResult
@@ -22,11 +24,7 @@ def number(value: float, digits: int = 3) -> str:
     """At most `digits` significant digits. A whole number that is written out keeps them all."""
     whole = float(value).is_integer() and abs(value) < 10**_WRITTEN_OUT.stop
     rounded = Decimal(value if whole else f"{value:.{digits}g}").normalize()
-    if rounded.adjusted() in _WRITTEN_OUT:
-        return _fixed(rounded)
-    power = rounded.adjusted()
-    mantissa = _fixed(rounded.scaleb(-power))
-    return mantissa[:-1] + _power(power) if mantissa in ("1", "−1") else _times(mantissa, power)
+    return _fixed(rounded) if rounded.adjusted() in _WRITTEN_OUT else _scientific(rounded)
 
 
 def with_error(value: float, error: float) -> str:
@@ -83,6 +81,20 @@ def setting(value: float | tuple[float, float]) -> str:
     return f"∈ [{number(low, digits)}, {number(high, digits)}]"
 
 
+def aligned(ticks: Sequence[float]) -> list[str]:
+    """The round values along an axis, all written out or all with a power of ten."""
+    exact = [Decimal(f"{tick:.9g}").normalize() for tick in ticks]
+    if all(tick.adjusted() in _WRITTEN_OUT for tick in exact):
+        evenly_spaced = len({high - low for low, high in pairwise(exact)}) == 1
+        places = max((len(_fixed(tick).partition(".")[2]) for tick in exact), default=0)
+        return [_fixed(round(tick, places) if evenly_spaced else tick) for tick in exact]
+    return [_scientific(tick) if tick else "0" for tick in exact]
+
+
+def powers_of_ten(ticks: Sequence[float]) -> list[str]:
+    return [_power(Decimal(f"{tick:.9g}").adjusted()) for tick in ticks]
+
+
 def with_powers(text: str) -> str:
     """A message with each `1.9e-25` in it rewritten as `1.9×10⁻²⁵`."""
 
@@ -114,6 +126,12 @@ def _pair(centre: Decimal, spread: Decimal, power: int) -> str:
 
 def _fixed(value: Decimal) -> str:
     return f"{value or abs(value):f}".replace("-", "−")
+
+
+def _scientific(value: Decimal) -> str:
+    power = value.adjusted()
+    mantissa = _fixed(value.scaleb(-power))
+    return mantissa[:-1] + _power(power) if mantissa in ("1", "−1") else _times(mantissa, power)
 
 
 def _power(power: int) -> str:

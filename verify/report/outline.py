@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from verify.report import numbers
-from verify.report.typeset.prose import literal
-from verify.suite.results import CheckResult, ClaimRecord, Results, Verdict
+from verify.report.typeset.prose import closed, literal
+from verify.suite.results import (
+    CheckResult,
+    ClaimRecord,
+    ErratumRecord,
+    Provenance,
+    Results,
+    Verdict,
+)
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 BY_SEVERITY: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "pass", "not_applicable")
 IN_READING_ORDER: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "error", "not_applicable")
+
+HOW_TO_READ = (
+    "Finite data proves no theorem, so each check states a criterion that can fail. It passes if "
+    "its whole interval meets the criterion, fails if none of it does, and is inconclusive "
+    "otherwise. A control is a deliberately wrong variant: it passes when the criterion of the "
+    "true claim rejects it. Evidence for an erratum passes when the printed form is rejected. "
+    "Evidence is symbolic, or from the law computed without sampling, or from simulated paths; an "
+    "inferred result follows from other measurements."
+)
 
 _EVIDENCE = {"symbolic": "symbolic", "law": "from the law", "paths": "from paths"}
 
@@ -56,18 +74,19 @@ class Section:
         groups = grouped(self.checks, lambda check: check.check).values()
         return sorted(map(Experiment, groups), key=lambda experiment: experiment.first.role)
 
+    def evidence(self, erratum: ErratumRecord) -> list[CheckResult]:
+        return [check for check in self.checks if check.id in erratum.checks]
+
 
 def sections(results: Results) -> list[Section]:
     checks = grouped(results.checks, lambda check: check.claim)
     return [Section(claim, checks.get(claim.name, [])) for claim in results.claims]
 
 
-def grouped(
-    checks: Iterable[CheckResult], key: Callable[[CheckResult], Key]
-) -> dict[Key, list[CheckResult]]:
-    groups: dict[Key, list[CheckResult]] = {}
-    for check in checks:
-        groups.setdefault(key(check), []).append(check)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 
@@ -83,6 +102,41 @@ def overall(checks: Sequence[CheckResult]) -> Verdict:
 def tally(checks: Iterable[CheckResult]) -> dict[Verdict, int]:
     counts = Counter(check.verdict for check in checks)
     return {verdict: counts[verdict] for verdict in IN_READING_ORDER}
+
+
+def counts(checks: Iterable[CheckResult]) -> str:
+    """Such as `12 passed, 1 inconclusive`."""
+    words = ("passed", "failed", "inconclusive", "in error", "not applicable")
+    found = zip(tally(checks).values(), words, strict=True)
+    return ", ".join(f"{count} {word}" for count, word in found if count) or "no checks"
+
+
+def conclusion(checks: Sequence[CheckResult]) -> str:
+    """The whole run in two sentences."""
+    finding = {
+        "pass": "Every check that applies is consistent with its claim.",
+        "fail": "Not every claim holds up: at least one check fails.",
+        "error": "No check fails, but at least one could not run.",
+        "inconclusive": "No check fails, but at least one is inconclusive.",
+        "not_applicable": "No check of a claim applies, so this run says nothing about them.",
+    }[overall(checks)]
+    return f"{finding} Checks: {counts(checks)}." if checks else finding
+
+
+def command(origin: Provenance, claim: ClaimRecord) -> str:
+    """The command that runs a claim again, in the folder of any file that it names."""
+    models = [word for model in getattr(origin, "chosen_models", ()) for word in ("--model", model)]
+    source = f"./{claim.source}" if claim.source.startswith("-") else claim.source
+    options = [*models, "--profile", origin.profile, "--seed", str(origin.seed)]
+    return shlex.join(["langevin-verify", "run", source, *options])
+
+
+def software(origin: Provenance) -> str:
+    edits = ", with uncommitted changes" if origin.dirty else ""
+    commit = f" (commit {origin.commit[:10]}{edits})" if origin.commit else ""
+    libraries = (f"{name} {version}" for name, version in origin.libraries.items())
+    ours = f"langevin-verify {origin.version}{commit}"
+    return ", ".join([ours, f"Python {origin.python}", *libraries])
 
 
 def verdict_name(verdict: Verdict) -> str:
@@ -125,9 +179,9 @@ def settings(check: CheckResult) -> list[str]:
 
 def equation(name: str, rest: str) -> str:
     """Prose followed by a relation and a value, in one formula where the prose ends in one."""
-    if name.endswith("$") and name.count("$") % 2 == 0:
-        return f"{name[:-1]} {rest}$"
-    return f"{name}$ {{}} {rest}$" if name.count("$") % 2 == 0 else f"{literal(name)} ${rest}$"
+    name = closed(name)
+    ends_in_formula = name.endswith("$") and not name.endswith(("$$", r"\$"))
+    return f"{name[:-1]} {rest}$" if ends_in_formula else f"{name}${{}} {rest}$"
 
 
 def reason(check: CheckResult) -> str:

@@ -12,13 +12,17 @@ from verify.report.filenames import stems
 from verify.report.macros import number_macros
 from verify.report.outline import Experiment, Section
 from verify.report.typeset import latex
-from verify.report.typeset.prose import plain
+from verify.report.typeset.prose import closed, length
 from verify.suite.results import CheckResult, ErratumRecord, Results, Verdict
 
 # Lengths are in ems of the tables' type. The page is article's at 10 pt, less room for a caption.
 _LINE_WIDTH = 40.5
 _PAGE_LINES = 54
-_GAP = 0.9
+_GAP = 1.2
+_SUMMARY_KEY = (
+    r"\scriptsize Inc.: inconclusive. N/A: not applicable. Controls are deliberately wrong "
+    "variants, among them the printed forms of errata; they pass by being rejected."
+)
 _END = r" \tabularnewline"
 
 
@@ -29,22 +33,24 @@ class _Block:
     rows: list[str]
     lines: float
 
+    @property
+    def source(self) -> str:
+        """The star keeps a heading or a remark with its row, should the table be made to break."""
+        holds = [n == 0 or "\\scriptsize" in row for n, row in enumerate(self.rows[1:])]
+        ends = [_END + "*" * hold for hold in [*holds, False]]
+        return "\n".join(row + end for row, end in zip(self.rows, ends, strict=True))
+
 
 def render_tables(results: Results) -> dict[str, bytes]:
     """The contents of `tables/`, by relative path. They hold no timing, commit or hardware."""
-    files = {"numbers": number_macros(results.checks)}
-    for pages in paged_tables(results).values():
-        files |= pages
-    return {f"tables/{stem}.tex": source.encode() for stem, source in files.items()}
-
-
-def paged_tables(results: Results) -> dict[str, dict[str, str]]:
-    """By stem, each whole table, followed by its parts if it is too tall for a page."""
     sections = outline.sections(results)
     tables = {"summary": _summary(sections), "errata": _errata(sections)}
     names = claim_stems(results)
     tables |= {names[section.claim.name]: _claim(section) for section in sections}
-    return {stem: table.files(stem) for stem, table in tables.items()}
+    files = {"numbers": number_macros(results.checks)}
+    for stem, table in tables.items():
+        files |= table.files(stem)
+    return {f"tables/{stem}.tex": source.encode() for stem, source in files.items()}
 
 
 def claim_stems(results: Results) -> dict[str, str]:
@@ -56,8 +62,10 @@ class _Table:
     columns: str
     header: str
     blocks: list[_Block]
+    footnote: str = ""
 
     def files(self, stem: str) -> dict[str, str]:
+        """The whole table, and also its parts if it is too tall for a page."""
         files = {stem: self._source(self.blocks)}
         pages = self._pages()
         if len(pages) > 1:
@@ -76,9 +84,7 @@ class _Table:
         return pages
 
     def _source(self, blocks: Sequence[_Block]) -> str:
-        body = "\n\\addlinespace\n".join(
-            "\n".join(row + _END for row in block.rows) for block in blocks
-        )
+        body = "\n\\addlinespace\n".join(block.source for block in blocks)
         lines = [
             r"% Written by langevin-verify. Needs \usepackage{booktabs,amsmath}.",
             rf"\noindent\begingroup\footnotesize\setlength{{\tabcolsep}}{{{_GAP / 2}em}}%",
@@ -87,7 +93,7 @@ class _Table:
             self.header + _END,
             r"\midrule",
             body or "%",
-            r"\bottomrule",
+            r"\bottomrule" + self.footnote,
             r"\end{tabular}\endgroup",
         ]
         return "\n".join(lines) + "\n"
@@ -106,12 +112,12 @@ def _summary(sections: Sequence[Section]) -> _Table:
         rf" & \multicolumn{{5}}{{c}}{{Checks}} & Controls &{_END} \cmidrule(lr){{2-6}}"
         "\nClaim & Pass & Fail & Inc. & Error & N/A & rejected & Verdict"
     )
-    return _Table(_remainder(28) + "rrrrrrl", header, blocks)
+    return _Table(_remainder(28.5) + "rrrrrrl", header, blocks, _across(8, _SUMMARY_KEY))
 
 
 def _errata(sections: Sequence[Section]) -> _Table:
     def block(section: Section, erratum: ErratumRecord) -> _Block:
-        evidence = [check for check in section.checks if check.id in erratum.checks]
+        evidence = section.evidence(erratum)
         status = outline.erratum_status(evidence)
         cells = [
             latex.prose(erratum.printed),
@@ -154,7 +160,7 @@ def _experiment(experiment: Experiment, taken: float) -> list[_Block]:
     first = experiment.first
     measured = [outline.settings(c) for c in experiment.checks if c.estimate is not None]
     shared = [s for s in outline.settings(first) if all(s in others for others in measured)]
-    quantity = [first.quantity] if experiment.shares_quantity else []
+    quantity = [closed(first.quantity)] if experiment.shares_quantity else []
     name = outline.heading(first.check)
     details = ", ".join([*quantity, outline.evidence_label(first)])
     details += "; " + ", ".join(shared) if shared else ""
@@ -165,7 +171,7 @@ def _experiment(experiment: Experiment, taken: float) -> list[_Block]:
 
     blocks = [_Block([heading], heading_lines)]
     for check in experiment.checks:
-        notes = [] if quantity or not check.quantity else [check.quantity]
+        notes = [] if quantity or not check.quantity else [closed(check.quantity)]
         notes += [setting for setting in outline.settings(check) if setting not in shared]
         rows = _check(check, ", ".join(notes), _LINE_WIDTH - taken)
         if blocks[-1].lines + rows.lines > _PAGE_LINES:
@@ -175,17 +181,18 @@ def _experiment(experiment: Experiment, taken: float) -> list[_Block]:
 
 
 def _check(check: CheckResult, notes: str, room: float) -> _Block:
-    """A check's row. Its parameters follow its name if they fit there, and else go beneath."""
+    """A check's row. Its parameters follow its name if there is room, and else go beneath."""
     case = outline.case(check)
-    if _lines(together := ", ".join(filter(None, (case, notes))), room - 1) == 1:
+    together = ", ".join(filter(None, (case, notes)))
+    if room > 12 and _lines(together, room - 3) <= 2:
         case, notes = together, ""
     cells = [latex.prose(f"${part}$") if part else "" for part in _numbers(check)]
-    name = _ragged(r"\leftskip1em " + latex.prose(case))
+    name = _ragged(r"\leftskip2em\hspace*{-1em}" + latex.prose(case))
     verdict = _emphasised(outline.outcome(check), check.verdict)
     remarks = [notes, outline.reason(check) if check.verdict != "pass" else ""]
     rows = [" & ".join([name, *cells, verdict])]
     rows += [_across(6, rf"\leftskip2em\scriptsize {latex.prose(r)}") for r in remarks if r]
-    lines = _lines(case, room - 1) + sum(_lines(r, _LINE_WIDTH) for r in remarks if r)
+    lines = _lines(case, room - 3) + sum(_lines(r, _LINE_WIDTH) for r in remarks if r)
     return _Block(rows, lines)
 
 
@@ -206,7 +213,7 @@ def _width(number: str) -> float:
 
 
 def _lines(prose: str, room: float) -> int:
-    return max(1, math.ceil(0.5 * len(plain(prose)) / max(room, 1)))
+    return max(1, math.ceil(0.5 * length(prose) / max(room, 1)))
 
 
 def _remainder(taken: float) -> str:
@@ -218,7 +225,7 @@ def _ragged(cell: str) -> str:
 
 
 def _across(columns: int, cell: str) -> str:
-    return rf"\multicolumn{{{columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{{_ragged(cell)}\par}}"
+    return rf"\multicolumn{{{columns}}}{{@{{}}p{{\linewidth}}@{{}}}}{{{_ragged(cell)}}}"
 
 
 def _verdict(verdict: Verdict) -> str:

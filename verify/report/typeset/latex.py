@@ -21,7 +21,7 @@ _ESCAPES = {
     **dict(zip("–—‘’“”", ["--{}", "---{}", "`{}", "'{}", "``", "''"], strict=True)),
     **{
         letter: f"\\{name}{{}}"
-        for letter, name in zip("ßæÆœŒøØłŁı", "ss ae AE oe OE o O l L i".split(" "), strict=True)
+        for letter, name in zip("ßæÆœŒøØłŁı", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"], strict=True)
     },
     **{
         half: rf"$\frac{{{half_of}}}{{{whole}}}$"

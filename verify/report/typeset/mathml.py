@@ -91,7 +91,8 @@ def _nucleus(atom: Atom, font: str, spaced: bool) -> str:
     if atom.arguments:
         return inner
     italic = len(atom.text) == 1 and atom.text.isalpha() and not font
-    if italic and (atom.text.isascii() or atom.text.islower()) and atom.command != r"\text":
+    italic &= (atom.text.isascii() or atom.text.islower()) and atom.command != r"\text"
+    if italic or atom.command == r"\partial":
         return f"<mi>{atom.text}</mi>"
     # <mo> would add the browser's own spacing to ours.
     tag = "mn" if atom.text.isdigit() else "mtext"

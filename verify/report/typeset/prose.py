@@ -43,6 +43,11 @@ def literal(text: str) -> str:
     return re.sub(r"[$`\\]", r"\\\g<0>", text)
 
 
+def closed(prose: str) -> str:
+    """Prose with its stray signs escaped, so that they cannot pair with those of what follows."""
+    return re.sub(rf"({_MARKED.pattern})|[$`\\]", lambda m: m[1] or literal(m[0]), prose)
+
+
 def printable(text: str) -> str:
     """Text on one line, without control characters."""
     line = unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))
@@ -54,6 +59,14 @@ def plain(prose: str) -> str:
     return "".join(piece if isinstance(piece, str) else _linear(piece) for piece in pieces(prose))
 
 
+@lru_cache(maxsize=4096)
+def length(prose: str) -> float:
+    """About how many digits would fill the same width."""
+    return sum(
+        len(piece) * 0.93 if isinstance(piece, str) else _length(piece) for piece in pieces(prose)
+    )
+
+
 def spacings(formula: Formula) -> list[Spacing]:
     """How each atom is spaced. As in TeX, a binary sign with nothing on its left is ordinary."""
     found: list[Spacing] = []
@@ -62,6 +75,17 @@ def spacings(formula: Formula) -> list[Spacing]:
         unary = atom.spacing == "binary" and not follows_operand
         found.append("ordinary" if unary else atom.spacing)
     return found
+
+
+def _length(formula: Formula) -> float:
+    total = 0.0
+    for atom, spacing in zip(formula, spacings(formula), strict=True):
+        wide = atom.text.isupper() or atom.spacing == "binary"
+        letters = len(atom.text) * (1.5 if wide else 0.55 if atom.text in ".|" else 1)
+        total += {"relation": 2.6, "binary": 2.4}.get(spacing, letters)
+        total += max(map(_length, atom.arguments), default=0)
+        total += 0.75 * max(_length(atom.below), _length(atom.above))
+    return total
 
 
 def _linear(formula: Formula, gap: str = " ") -> str:

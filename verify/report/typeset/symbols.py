@@ -87,7 +87,7 @@ ALIASES = {
 # Formulas are set in line, where sizes only stop them from breaking.
 IGNORED = {
     "\\" + name
-    for name in r"left right middle displaystyle textstyle limits nolimits !".split(" ")
+    for name in [r"left", r"right", r"middle", r"displaystyle", r"textstyle", r"limits", r"nolimits", r"!"]
     + [size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
 }
 
