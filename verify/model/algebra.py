@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sympy
@@ -67,7 +67,7 @@ def _cancels(expression: sympy.Expr) -> bool:
             top, bottom = over((ring.one, Counter()), bottom), Counter([top])
         return top ** abs(n), Counter({factor: k * abs(n) for factor, k in bottom.items()})
 
-    @lru_cache(maxsize=None)
+    @cache
     def fraction(node: sympy.Expr) -> _Fraction:
         if node.is_Rational:
             return ring(node), Counter()

@@ -140,7 +140,7 @@ class Search:
         if len(self.points) > 1:
             low, *_, high = np.transpose(self._spanning(2))
             starts = np.concatenate([starts, generator.uniform(low, high, (2400 // d, d))])
-        ends, _ = descend(self.model, starts)
+        ends = descend(self.model, starts)
         travelled = np.abs(ends - starts).max(axis=1, keepdims=True) + np.zeros(d)
         self.add(*converge(self.model, ends, np.minimum(travelled, 1e4)))
 

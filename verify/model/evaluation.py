@@ -71,6 +71,17 @@ def precise(numbers: Iterable[Any]) -> Precise:
     return np.array([_CONTEXT.convert(number) for number in numbers], dtype=object)
 
 
+def least_singular_value(matrix: Precise) -> float:
+    """Also where it is too small beside the largest for doubles to show."""
+    rounded = matrix.astype(float)
+    if not np.isfinite(rounded).all():
+        return np.nan
+    values = np.linalg.svd(rounded, compute_uv=False)
+    if values[-1] > 1e-10 * values[0]:
+        return float(values[-1])
+    return float(min(_CONTEXT.svd_r(_CONTEXT.matrix(matrix.tolist()), compute_uv=False)))
+
+
 def _compiled(symbols: Sequence[sympy.Symbol], entries: list[sympy.Expr], modules: Any) -> Any:
     """The user's names never reach the generated code."""
     if not entries:

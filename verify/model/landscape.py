@@ -125,7 +125,7 @@ def _quadratic(model: Model) -> Landscape:
     for _ in range(3):
         centre = centre + newton_step(model.gradient_at(centre), hessian)
     bottom = CriticalPoint(centre, hessian, degenerate=False)
-    return _described([bottom], np.zeros(1), float(model.potential_at(centre)), _alone(model))
+    return _described([bottom], np.zeros(1), float(model.precise_potential(centre)), _alone(model))
 
 
 def _alone(model: Model) -> _Passes:

@@ -63,9 +63,9 @@ def converge(model: Model, seeds: Array, cells: Array) -> tuple[Array, Array]:
     return points[settled], (20 * np.abs(steps) + 1e-9 * cells)[settled]
 
 
-def descend(model: Model, starts: Array) -> tuple[Array, Array]:
-    """Where a path that never climbs leads from each start, and its last Newton step."""
-    points, steps = starts.copy(), np.zeros_like(starts)
+def descend(model: Model, starts: Array) -> Array:
+    """Where a path that never climbs leads from each start."""
+    points = starts.copy()
     moving = np.arange(len(starts))
     for _ in range(400):
         here = points[moving]
@@ -77,12 +77,12 @@ def descend(model: Model, starts: Array) -> tuple[Array, Array]:
         reached = np.where(falling, energies[:, 1:], np.inf)
         best = reached.argmin(axis=1)
         gained = reached.min(axis=1) < energies[:, 0]
-        steps[moving] = step
-        moving = moving[gained]
-        points[moving] = trials[gained, best[gained] + 1]
+        points[moving[gained]] = trials[gained, best[gained] + 1]
+        travelled = np.abs(points[moving] - starts[moving]).max(axis=1)
+        moving = moving[gained & (np.abs(step).max(axis=1) > 1e-13 * travelled)]
         if not len(moving):
             break
-    return points, steps
+    return points
 
 
 def polish(model: Model, guess: Array) -> CriticalPoint | None:

@@ -68,7 +68,7 @@ def nonpositive_point(expression: sympy.Expr, model: Model) -> Array | None:
             return np.asarray(point)
     lowest = points[np.argsort(np.where(values > 0, values, np.inf))[:3]]
     with np.errstate(all="ignore"):
-        ends, _ = descend(surface, np.concatenate([lowest, points[:: len(points) // 8]]))
+        ends = descend(surface, np.concatenate([lowest, points[:: len(points) // 8]]))
         for end in ends[np.argsort(surface.potential_at(ends))[:3]]:
             bottom = polish(surface, end)
             point = end if bottom is None else bottom.position

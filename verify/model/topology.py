@@ -121,7 +121,7 @@ def _ends(search: Search, saddles: NDArray[np.intp], units: Array) -> NDArray[np
             direction = _circle()[model.energy_at(point.position + room / 8 * _circle()).argmin()]
         starts += [point.position + side * room / 50 * direction for side in (-1, 1)]
         cells += [room, room]
-    ends, _ = descend(model, np.array(starts))
+    ends = descend(model, np.array(starts))
     search.add(*converge(model, ends, np.array(cells)))
     distances = np.linalg.norm((ends[:, None] - search.positions) / units, axis=-1)
     return np.asarray(distances.argmin(axis=1).reshape(-1, 2))

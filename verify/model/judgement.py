@@ -1,0 +1,27 @@
+"""The outcome for one hypothesis."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from verify.estimate import Array
+from verify.model.model import Model
+from verify.model.notation import describe_point
+
+Method = Literal["symbolic", "sampled"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`reason` is a clause in plain text. `witness` is a point that shows a violation."""
+
+    status: Literal["holds", "violated", "undecided"]
+    method: Method
+    reason: str
+    witness: tuple[float, ...] | None = None
+
+
+def violated(model: Model, method: Method, reason: str, point: Array) -> Judgement:
+    where = describe_point(model.variables, point)
+    return Judgement("violated", method, f"{reason} {where}", tuple(point.tolist()))
