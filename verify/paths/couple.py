@@ -73,6 +73,6 @@ def couple(
     starts = [as_starts(start, paths, d), as_starts(other, paths, d, "the partner's start")]
     coolings = (cooling, cooling if partner.noise is None else as_cooling(partner.noise))
     program = partial(coupled_chains, scheme, substeps, partner.reflect_beyond)
-    ensemble = Ensemble(scheme, program, coolings, steps, counts, seed, substeps)
+    ensemble = Ensemble(scheme, program, coolings, steps, counts, paths, seed, substeps)
     first, second = run(ensemble, starts, jobs)
     return first, second

@@ -19,25 +19,26 @@ _RUNAWAY = 1e6  # times the start's distance from the origin, or 1
 
 
 def run(ensemble: Ensemble, starts: list[Array], jobs: int | None, client: Any = None) -> Array:
-    """The positions (chains, times, paths, d), from a start (paths, d) for each chain."""
+    """The positions (chains, times, paths, d), from the start of each chain."""
     jobs = whole("jobs", usable_jobs() if jobs is None else jobs, most=MAX_JOBS)
     workers = max(1, sum(client.nthreads().values())) if client else jobs
-    paths, d = starts[0].shape
+    paths, d = ensemble.paths, ensemble.scheme.dimension
     rounds = -(-paths // (workers * ensemble.largest_group()))
     size = LANES * -(-paths // (workers * rounds * LANES))
-    firsts = range(0, paths, size)
-    groups = [[start[first : first + size] for first in firsts] for start in starts]
+    groups = [range(first, min(first + size, paths)) for first in range(0, paths, size)]
+    group_starts = [[_share(start, group) for group in groups] for start in starts]
 
     result, overflows = np.empty((len(starts), len(ensemble.counts), paths, d)), []
     # The main thread only waits, so that it hears Ctrl-C.
     executor = client.get_executor(pure=False) if client else ThreadPoolExecutor(jobs)
     try:
-        outcomes = executor.map(ensemble.follow, firsts, *groups)
-        for first, outcome in zip(firsts, outcomes, strict=True):
+        outcomes = executor.map(ensemble.follow, groups, *group_starts)
+        for group, outcome in zip(groups, outcomes, strict=True):
             if isinstance(outcome, Overflow):
                 overflows.append(outcome)
-            else:
-                result[:, :, first : first + size] = np.split(outcome, len(starts), axis=-1)
+                continue
+            for chain, positions in zip(result, np.split(outcome, len(starts), -1), strict=True):
+                chain[:, group.start : group.stop] = positions
     finally:
         ensemble.horizon = 0
         executor.shutdown(**{"wait": False} if client else {"cancel_futures": True})
@@ -46,11 +47,16 @@ def run(ensemble: Ensemble, starts: list[Array], jobs: int | None, client: Any =
     return result
 
 
+def _share(start: Array, group: range) -> Array:
+    return start if len(start) == 1 else start[group.start : group.stop]
+
+
 def _explain(overflow: Overflow, ensemble: Ensemble, starts: list[Array]) -> str:
     """Follow the path again to its last finite position, which tells the cause."""
     step, path = overflow
-    own = [start[path : path + 1] for start in starts]
-    last = replace(ensemble, counts=np.array([step - 1]), horizon=np.inf).follow(path, *own)
+    alone = range(path, path + 1)
+    own = [_share(start, alone) for start in starts]
+    last = replace(ensemble, counts=np.array([step - 1]), horizon=np.inf).follow(alone, *own)
     reach, steps = np.abs(last).max(), ensemble.steps
     where = f"path {path} overflowed at step {step} (t = {steps.elapsed(step):.4g})"
     if reach > _RUNAWAY * max(1, np.abs(own).max()):

@@ -1,6 +1,6 @@
 """Elementary functions without branches or library calls, so that loops over them vectorise.
 
-Each reduces its argument and sums a Taylor series, and is within 4 ulp on every float64. A
+Each reduces its argument and sums a short polynomial, and is within 4 ulp on every float64. A
 function `…_rows` reads the first of its rows and writes the following ones.
 """
 
@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from math import factorial
 from typing import Any
 
 from numpy import uint64
+from numpy.polynomial import Chebyshev, Polynomial
 
 from verify.jit import inlined
 from verify.paths.lanes import LANES, bits_of, from_bits, polynomial
@@ -32,11 +34,21 @@ _LARGEST_ANGLE = 1e5  # beyond it, three pieces of π/2 are too few
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to an integer, which is then in the low bits
 _ROOT_HALF_BITS = uint64(0x3FE6A09E667F3BCD)
 
-_EXP = tuple(1 / math.factorial(k) for k in range(2, 14))
-_SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(1, 8))
-_COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(9))
-_ATANH = tuple(2 / (2 * k + 1) for k in range(1, 10))
-_ATAN = tuple((-1) ** k / (2 * k + 1) for k in range(1, 20))
+
+def _economised(series: list[float], low: float, high: float, terms: int) -> tuple[float, ...]:
+    """The first Chebyshev terms of a Taylor series: as accurate on [low, high], and shorter."""
+    full = Polynomial(series)
+    rest = Polynomial([0] * terms + series[terms:]).convert([low, high], Chebyshev)
+    return tuple(
+        (full.truncate(terms) + rest.truncate(terms).convert(kind=Polynomial)).coef.tolist()
+    )
+
+
+_EXP = _economised([1 / factorial(k + 2) for k in range(20)], -0.347, 0.347, 10)
+_SIN = _economised([(-1) ** k / factorial(2 * k + 1) for k in range(1, 12)], 0, 0.617, 6)
+_COS = (1.0, *_economised([(-1) ** k / factorial(2 * k) for k in range(1, 12)], 0, 0.617, 7))
+_ATANH = _economised([2 / (2 * k + 1) for k in range(1, 16)], 0, 0.0295, 7)
+_ATAN = _economised([(-1) ** k / (2 * k + 1) for k in range(1, 26)], 0, 0.172, 11)
 
 
 @inlined

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from verify.estimate import Array
 from verify.model.cooling import Cooling
 from verify.model.steps import PowerSteps
-from verify.paths.kernel import Batches, Blocks, advance
+from verify.paths.kernel import NO_BATCHES, Batches, Blocks, advance
 from verify.paths.lanes import LANES, aligned_zeros
 from verify.paths.scheme import Program, Scheme, step_scalars
 from verify.paths.streams import seeded_streams
@@ -20,7 +20,8 @@ from verify.paths.streams import seeded_streams
 _OPERATIONS_PER_CALL = 2**31  # some hundredths of a second, after which Ctrl-C is heard
 _OPERATIONS_PER_NORMAL = 30
 _STEPS_PER_CALL = 2**14
-_BLOCKS_PER_GROUP = 128
+_PATHS_PER_GROUP = 2**14
+_NUMBERS_PER_GROUP = 2**23
 
 
 class Overflow(NamedTuple):
@@ -37,22 +38,25 @@ class Ensemble:
     coolings: tuple[Cooling, ...]  # one for each chain
     steps: PowerSteps
     counts: NDArray[np.int64]  # the steps after which to report
+    paths: int
     seed: int
     substeps: int = 1  # of the last chain
-    batches: Batches = field(default_factory=lambda: Batches(np.empty((0, 0)), 0, False))
+    batches: Batches = NO_BATCHES
     horizon: float = np.inf  # lowered while threads run, once later steps are of no use
 
     def largest_group(self) -> int:
-        """Paths enough to share the cost of the schedule, and few enough to interrupt."""
-        blocks = _OPERATIONS_PER_CALL // (16 * LANES * self._cost())
-        return LANES * min(max(blocks, 1), _BLOCKS_PER_GROUP)
+        """Paths enough to share the cost of the schedule, and few enough to hold and interrupt."""
+        by_time = _OPERATIONS_PER_CALL // (16 * self._cost())
+        by_memory = _NUMBERS_PER_GROUP // (len(self.counts) * self.scheme.dimension)
+        return LANES * max(1, min(by_time, by_memory, _PATHS_PER_GROUP) // LANES)
 
-    def follow(self, first_path: int, *starts: Array) -> Array | Overflow:
+    def follow(self, group: range, *starts: Array) -> Array | Overflow:
         """The positions (times, paths, coordinates of all chains) of a group of paths."""
-        program, start = self.program(), np.hstack(starts)
+        program, shape = self.program(), (len(group), self.scheme.dimension)
+        start = np.hstack([np.broadcast_to(each, shape) for each in starts])
         routines = (program.before, program.datum, program.substep, program.after)
         addresses = tuple(routine.address for routine in routines)
-        blocks = self._blocks(first_path, start, max(routine.work_rows for routine in routines))
+        blocks = self._blocks(group.start, start, max(routine.work_rows for routine in routines))
         records = np.empty((len(self.counts), *start.shape))
         records[self.counts == 0] = start
 
@@ -69,7 +73,7 @@ class Ensemble:
             )
             if step:
                 self.horizon = min(self.horizon, step)
-                return Overflow(step, first_path + path)
+                return Overflow(step, group[path])
         return records
 
     def _blocks(self, first_path: int, start: Array, work_rows: int) -> Blocks:

@@ -29,6 +29,9 @@ class Batches(NamedTuple):
     random: bool  # otherwise a batch is the whole table
 
 
+NO_BATCHES = Batches(np.empty((0, 0)), 0, False)
+
+
 @compiled
 def advance(
     routines: tuple[int, ...],

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.paths.lanes import LANES
+from verify.paths.lanes import LANES, polynomial
 from verify.paths.terms import Term, Terms, row_call
 
 _LARGEST_UNROLLED = 256  # entries that are not zero
@@ -42,7 +42,7 @@ def _is_constant(matrix: Terms) -> bool:
 
 
 def _product_rows(rows: Any, data: Any) -> None:
-    """`data` holds the size of the matrix and then its entries, taken in tiles kept in registers."""
+    """`data` holds the size of the matrix, then its entries. A tile fits in the registers."""
     d = int(data[0])
     for index in range(d * LANES, 2 * d * LANES):
         rows[index] = 0.0
@@ -52,5 +52,6 @@ def _product_rows(rows: Any, data: Any) -> None:
                 for row in range(i, i + _TILE):
                     total = rows[(d + row) * LANES + lane]
                     for column in range(j, j + _TILE):
-                        total += data[1 + row * d + column] * rows[column * LANES + lane]
+                        entry = data[1 + row * d + column]
+                        total = polynomial(entry, (total, rows[column * LANES + lane]))
                     rows[(d + row) * LANES + lane] = total

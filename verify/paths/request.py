@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.arguments import as_point, finite_array
+from verify.model.arguments import finite_array
 
 MAX_RESULT_BYTES = 8 * 2**30
 MAX_SUBSTEPS = 10**6
@@ -42,10 +42,10 @@ def as_paths(paths: int, numbers_per_path: int) -> int:
 
 
 def as_starts(start: ArrayLike, paths: int, dimension: int, name: str = "start") -> Array:
-    """An array (paths, d), from that or from one point."""
+    """An array (paths, d), or (1, d) for one point that all the paths share."""
     array = finite_array(name, start)
     if array.ndim < 2 and array.size == dimension:
-        return np.broadcast_to(as_point(array, dimension, name), (paths, dimension))
+        return array.reshape(1, dimension)
     if array.shape == (paths, dimension) or (dimension == 1 and array.shape == (paths,)):
         return array.reshape(paths, dimension)
     raise InputError(

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import sympy
 
+from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.cooling import Cooling
 from verify.model.model import Model
@@ -42,8 +43,14 @@ class Scheme:
     def of(cls, model: Model | LeastSquares, drift_noise: DriftNoise | None) -> Scheme:
         if isinstance(model, LeastSquares):
             gradient, columns = model.datum_gradient, model.column_symbols
-        else:
+        elif isinstance(model, Model):
             gradient, columns = model.gradient, ()
+        else:
+            raise InputError(f"model must be a Model, as load_model returns, not {model!r}")
+        if drift_noise is not None and (
+            not isinstance(drift_noise, DriftNoise) or np.ndim(drift_noise.bias)
+        ):
+            raise InputError(f"drift_noise must be DriftNoise(number, number), not {drift_noise!r}")
         correction = tuple(model.correction)
         return cls(model.symbols, tuple(gradient), model.sigma, correction, drift_noise, columns)
 

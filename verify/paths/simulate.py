@@ -15,7 +15,7 @@ from verify.model.regression import LeastSquares
 from verify.model.steps import DriftNoise, PowerSteps, as_steps
 from verify.paths.dispatch import run
 from verify.paths.ensemble import Ensemble
-from verify.paths.kernel import Batches
+from verify.paths.kernel import NO_BATCHES, Batches
 from verify.paths.request import MAX_BATCH, as_paths, as_starts, whole
 from verify.paths.scheme import Scheme, single_chain
 
@@ -48,12 +48,12 @@ def simulate(
     starts = [as_starts(start, paths, scheme.dimension)]
     batches = _batches(model)
     program = partial(single_chain, scheme, batches.size)
-    ensemble = Ensemble(scheme, program, (cooling,), steps, counts, seed, batches=batches)
+    ensemble = Ensemble(scheme, program, (cooling,), steps, counts, paths, seed, batches=batches)
     return np.asarray(run(ensemble, starts, jobs, client)[0])
 
 
 def _batches(model: Model | LeastSquares) -> Batches:
     if not isinstance(model, LeastSquares):
-        return Batches(np.empty((0, 0)), 0, False)
+        return NO_BATCHES
     size = whole("batch", model.batch or len(model.data), most=MAX_BATCH)
     return Batches(np.array(model.data, dtype=float, order="C"), size, model.batch is not None)

@@ -26,7 +26,7 @@ _VECTORISED = {
     "cosh": (elementary.sinh_cosh_rows, 2, 1),
     "atan": (elementary.atan_rows, 1, 0),
 }
-_IN_THE_C_LIBRARY = {"tan", "asin", "acos", "atan2", "asinh", "acosh", "atanh", "erf", "erfc"}
+_IN_THE_C_LIBRARY = {"tan", "asin", "acos", "asinh", "erf"}
 _LARGEST_PRODUCT = 64  # higher powers lose fewer digits through `pow`
 
 
@@ -76,6 +76,8 @@ def _function(name: str, *arguments: Value) -> Value:
         return row_call(function, x, results=results)[meant]
     if name in _IN_THE_C_LIBRARY:
         return term("library", name, *arguments)
+    if name == "cot":  # SymPy's form of tan(π/2 − x)
+        return 1 / term("library", "tan", x)
     if name == "Abs":
         return if_less(x, 0.0, -x, x)
     if name == "sign":
