@@ -37,7 +37,7 @@ RESULTS = "results.json"
 def run(
     claims: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CLAIM|FILE.py]...", help="By default, all the built-in claims."),
+        typer.Argument(metavar="CLAIM|FILE.py", help="By default, all the built-in claims."),
     ] = None,
     model: Annotated[
         list[str] | None,
@@ -61,7 +61,7 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Check claims, and write the results with their tables, figures and HTML report."""
+    """Check claims, and write the results and their report."""
     from verify.report.terminal import print_results, progress
     from verify.suite.folder import Folder
     from verify.suite.provenance import provenance
@@ -111,7 +111,7 @@ def inspect(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A built-in name or a TOML file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
 ) -> None:
-    """Show a model's landscape, the cooling it needs, and which hypotheses it meets."""
+    """Show a model's landscape, hypotheses and critical cooling."""
     from verify.model.inspection import inspect_model
     from verify.report.inspection import print_inspection
     from verify.suite.sources import find, model_of
@@ -152,7 +152,7 @@ def compare(
     old: Annotated[Path, typer.Argument(metavar="OLD.json")],
     new: Annotated[Path, typer.Argument(metavar="NEW.json")],
 ) -> None:
-    """Say what changed between two results, and exit with 1 on a regression."""
+    """Say what changed between two results, and what regressed."""
     from verify.report.terminal import print_changes
     from verify.suite import compare
     from verify.suite.results import read_results

@@ -43,5 +43,6 @@ def test_dask_gives_the_local_numbers_even_after_losing_a_worker(claim_file, tmp
 def test_an_absent_scheduler_is_bad_input():
     with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
-            list(cluster.run_on_cluster([], f"tcp://127.0.0.1:{deaf.getsockname()[1]}", 1))
+        for address in f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "127.0.0.1":
+            with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
+                list(cluster.run_on_cluster([], address, 1))

@@ -26,6 +26,7 @@ def run_on_cluster(tasks: Sequence[Task], address: str, threads: int) -> Outcome
 
     with ExitStack() as stack:
         try:
+            distributed.comm.get_address_host_port(address)  # a Client is slow to refuse a typo
             client = stack.enter_context(distributed.Client(address, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
@@ -38,8 +39,10 @@ def run_on_cluster(tasks: Sequence[Task], address: str, threads: int) -> Outcome
             task = futures[future]
             try:
                 result = future.result()
-            except Exception as error:  # its message may name hosts, which results must not
-                result = task.result("error", f"the cluster lost it ({type(error).__name__})")
+            except distributed.KilledWorker:
+                result = task.result("error", "every Dask worker that took this check died")
+            except Exception as error:
+                raise ConnectionError(f"the cluster stopped working: {error}") from None
             yield task, result
 
 
