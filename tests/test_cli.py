@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -109,6 +110,7 @@ def test_a_stopped_run_leaves_no_worker_and_resumes(command, claim_file, tmp_pat
     arguments = ["run", claim_file(STALLING), "--out", "out", "--jobs", "1"]
     command(*arguments)
     earlier = estimates()
+    shutil.rmtree(tmp_path / "out/.langevin-verify/journal")
     process = psutil.Popen(
         [*COMMAND, *arguments],
         env=os.environ | {"STALL": "1"},
