@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import finite_array
-from verify.model.formulas import Formula
+from verify.model.definition import blaming, read_names, read_variables
+from verify.model.formulas import Formula, parse_formula
 from verify.model.model import Model
 
 _CHUNK = 2**16  # pairs of a point and a datum that are held at once
@@ -45,15 +46,16 @@ class LeastSquares:
             raise InputError(f"batch must be a whole number of rows, or None, not {batch!r}")
         self.batch = batch
 
-        # Without data, the equation descends the penalty alone, with the same σ and Υ.
-        self._bare = Model(penalty, sigma, variables, parameters)
-        self.symbols, self.dimension = self._bare.symbols, self._bare.dimension
-        self.sigma, self.diffusion = self._bare.sigma, self._bare.diffusion
-        self.correction = self._bare.correction
-
-        if shared := set(inputs) & {*self._bare.variables, *(parameters or {})}:
+        variables, parameters = read_variables(variables), parameters or {}
+        if shared := set(inputs) & {*variables, *parameters}:
             raise InputError(f"{min(shared)} names an input, and also a variable or a parameter")
-        self._fit = Model(prediction, 1, [*self._bare.variables, *inputs], parameters)
+        self._fit = _formula_model("prediction", prediction, [*variables, *inputs], parameters)
+        # Without data, the equation descends the penalty alone, with the same σ and Υ.
+        confinement = _formula_model("penalty", penalty, variables, parameters).potential
+        self._bare = Model(confinement, sigma, variables, parameters)
+        self.symbols, self.dimension = self._bare.symbols, self._bare.dimension
+        self.sigma, self.correction = self._bare.sigma, self._bare.correction
+
         target = sympy.Dummy("target", real=True)
         self.column_symbols = (*self._fit.symbols[self.dimension :], target)
         self.datum_loss = (self._fit.potential - target) ** 2 + self._bare.potential
@@ -76,8 +78,20 @@ class LeastSquares:
         return np.asarray(np.mean(residuals**2, axis=1))
 
 
+def _formula_model(
+    role: str, formula: Formula, variables: Sequence[str], parameters: Mapping[str, float]
+) -> Model:
+    """A model with this formula as its V, whose faults are reported under `role`."""
+    names = read_names([sympy.Symbol(v, real=True) for v in read_variables(variables)], parameters)
+    with blaming(role):
+        parsed = parse_formula(formula, names)
+    return Model(parsed, variables=variables)
+
+
 def _table(inputs: Mapping[str, ArrayLike], targets: ArrayLike) -> Array:
     """One row a datum: its inputs, then its target."""
+    if not hasattr(inputs, "items"):
+        raise InputError('inputs must name each column, as in {"u": values}')
     last = finite_array("targets", targets)
     if last.ndim != 1:
         raise InputError(f"targets must have shape (n,), not {last.shape}")
