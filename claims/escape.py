@@ -53,13 +53,10 @@ def constant_noise_reaches_gibbs(model: lv.Model, budget: lv.Budget) -> lv.Findi
 def tail_exponent(model: lv.Model, cooling: lv.Cooling, A: float, clock: lv.Array) -> lv.Finding:
     """By Laplace's method the Gibbs tail is of order a · exp(−2δ/a²). The lag falls faster."""
     trap, times = lv.Trap(model), lv.scales(model).time * clock
-    above = lv.excess_probability(
-        model, cooling, start=trap.start, times=times, threshold=trap.threshold
-    )
+    above = trap.mass_above(cooling, times)
     fit = lv.fit_power(times, above, ABOVE, over=np.log(clock) ** -0.5).decay()
-    return fit.given({r"$\delta$": trap.threshold}, A=A).within(
-        2 * trap.threshold / A**2, margin=0.02
-    )
+    delta = trap.threshold
+    return fit.given({r"$\delta$": delta}, A=A).within(2 * delta / A**2, margin=0.02)
 
 
 @claim.check(on=["tilted_wells", "twin_wells"], needs=[lv.on_a_line], evidence="law")
@@ -88,9 +85,7 @@ def annealed_paths_follow_the_law(model: lv.Model, budget: lv.Budget) -> lv.Find
         model, cooling, steps=step, start=trap.start, times=times, paths=paths, seed=budget.seed
     )
     above = lv.path_mean(lv.excess(model, chain) > trap.threshold)
-    law = lv.excess_probability(
-        model, cooling, start=trap.start, times=times, threshold=trap.threshold
-    )
+    law = trap.mass_above(cooling, times)
     misfit = lv.agreement(times, above, law, ABOVE, scale=1)
     return misfit.given({r"$\delta$": trap.threshold}, A=cooling.A).within(0, margin=0.04)
 
@@ -112,7 +107,8 @@ def share_found(
 @claim.check(evidence="paths")
 def sunspots_by_descent(budget: lv.Budget) -> lv.Finding:
     """The noise of the mini-batches alone does not lift a path out of the trap."""
-    return lv.largest(GRADIENTS, share_found(budget, 0, 512), FOUND).at_most(0, margin=0.02)
+    shares = share_found(budget, 0, 768)  # a share of 2% is missed under once in a million runs
+    return lv.largest(GRADIENTS, shares, FOUND).at_most(0, margin=0.02)
 
 
 @claim.check(evidence="paths")
@@ -133,9 +129,7 @@ def sunspots_by_annealing(budget: lv.Budget, newton: bool) -> lv.Finding:
     """
     search = lv.sunspot_cycle()
     cooling = lv.LogCooling(FACTOR * search.critical_constant)
-    share = lv.smallest(GRADIENTS, share_found(budget, cooling, 512, newton), FOUND).given(
-        A=cooling.A
-    )
+    share = lv.smallest(GRADIENTS, share_found(budget, cooling, 512, newton), FOUND)
     ideal = search.gibbs_share(cooling(search.step * GRADIENTS / BATCH))
     constant = float(search.gibbs_share(search.critical_constant))
-    return share.beside(r"$\nu_{a(t)}$", GRADIENTS, ideal).at_least(constant)
+    return share.given(A=cooling.A).beside(r"$\nu_{a(t)}$", GRADIENTS, ideal).at_least(constant)

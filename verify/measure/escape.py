@@ -29,7 +29,7 @@ class Trap:
     """
 
     def __init__(self, model: Model) -> None:
-        wells = landscape(model)
+        self._model, wells = model, landscape(model)
         if len(wells.minima) == 1:
             raise InputError("V has one minimum, so it has no trap")
         depth, clear = wells.critical_depth, wells.heights >= _CLEAR * wells.critical_depth
@@ -51,6 +51,12 @@ class Trap:
         levels = np.unique(np.clip([0, *wells.heights, top], top / 3, top))
         widest = np.argmax(np.diff(levels))
         self.threshold = float(levels[widest : widest + 2].mean())
+
+    def mass_above(self, noise: Cooling | float, times: ArrayLike) -> Estimate:
+        """`excess_probability` of the diffusion from `start`, at `threshold`."""
+        return excess_probability(
+            self._model, noise, start=self.start, times=times, threshold=self.threshold
+        )
 
 
 def excess(model: Model, points: ArrayLike) -> Array:
