@@ -101,7 +101,7 @@ def rates():
     yield check(
         "rate", "on_paths", "tilted_wells", 0.85, 0.21, near_one, evidence="paths", curve=sampled(),
         verdict="inconclusive", law_value=0.9, parameters={"paths": 1e5, "$t$": (3, 300)},
-        reason="the sampling error dominates (±2.1e-01); more paths would reduce it (--profile full)",
+        reason="the sampling error dominates (±2.1e-01); try more paths (--profile full)",
     )  # fmt: skip
     yield check(
         "rate", "on_paths", "flat_well", evidence="paths", verdict="not_applicable",

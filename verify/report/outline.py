@@ -125,7 +125,7 @@ def conclusion(checks: Sequence[CheckResult]) -> str:
 
 def command(origin: Provenance, claim: ClaimRecord) -> str:
     """The command that runs a claim again, in the folder of any file that it names."""
-    models = [word for model in getattr(origin, "chosen_models", ()) for word in ("--model", model)]
+    models = [word for model in origin.chosen_models for word in ("--model", model)]
     source = f"./{claim.source}" if claim.source.startswith("-") else claim.source
     options = [*models, "--profile", origin.profile, "--seed", str(origin.seed)]
     return shlex.join(["langevin-verify", "run", source, *options])

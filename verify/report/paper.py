@@ -19,6 +19,15 @@ from verify.report.tables import claim_stems, render_tables
 from verify.report.typeset import latex
 from verify.suite.results import Results
 
+_COMMAND = [
+    "pdflatex",
+    "-no-shell-escape",
+    "-interaction=nonstopmode",
+    "-halt-on-error",
+    "appendix",
+]
+_MOST_PASSES = 5
+
 
 class TexMissing(VerifyError):
     """pdflatex is not installed."""
@@ -47,12 +56,15 @@ def compile_pdf(sources: Mapping[str, bytes]) -> bytes:
         for path, contents in sources.items():
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_bytes(contents)
-        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
-        for _ in range(2):  # long tables settle their column widths on the second pass
-            ran = subprocess.run([*command, "appendix.tex"], cwd=folder, capture_output=True)
+        # Long tables take several passes to settle the widths of their columns.
+        for _ in range(_MOST_PASSES):
+            ran = subprocess.run(_COMMAND, cwd=folder, capture_output=True)
+            log = ran.stdout.decode(errors="replace")
             if ran.returncode:
-                cause = ran.stdout.decode(errors="replace").split("\n!", 1)[-1][:1000]
+                cause = log.split("\n!", 1)[-1][:1000]
                 raise VerifyError(f"pdflatex could not compile the appendix:{cause}")
+            if "Rerun" not in log:
+                break
         return (folder / "appendix.pdf").read_bytes()
 
 

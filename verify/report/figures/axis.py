@@ -61,7 +61,7 @@ class Axis:
 
 
 def _places(values: ArrayLike, scale: Scale) -> Array:
-    bounded = np.clip(np.asarray(values, dtype=float), -_LARGEST, _LARGEST)
+    bounded: Array = np.clip(np.asarray(values, dtype=float), -_LARGEST, _LARGEST)
     with np.errstate(divide="ignore"):
         return np.log10(np.maximum(bounded, 0)) if scale == "log" else bounded
 

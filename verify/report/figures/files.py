@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import io
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import matplotlib as mpl
 import numpy as np
@@ -17,7 +19,7 @@ from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from verify.report.figures.lettering import letter
@@ -30,33 +32,42 @@ _PNG_DPI = 300
 logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
 
 
+@contextmanager
+def _own_settings() -> Iterator[None]:
+    """A user's matplotlibrc must not change the files."""
+    groups = ("font.", "mathtext.", "text.", "path.", "pdf.", "figure.dpi")
+    defaults = {
+        key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key.startswith(groups)
+    }
+    with mpl.rc_context(defaults | {"pdf.fonttype": 42}):
+        yield
+
+
+@_own_settings()
 def pdf(scene: Scene) -> bytes:
     """Vector graphics, with the fonts embedded as TrueType and no date."""
     buffer = io.BytesIO()
-    with mpl.rc_context({"pdf.fonttype": 42, "pdf.use14corefonts": False, "figure.dpi": 72}):
-        figure = Figure((WIDTH / 72, scene.height / 72), frameon=False)
-        figure.add_artist(_Page(scene))
-        metadata = dict.fromkeys(("CreationDate", "Creator", "Producer"))
-        FigureCanvasPdf(figure).print_pdf(buffer, metadata=metadata)
+    figure = Figure((WIDTH / 72, scene.height / 72), frameon=False)
+    figure.add_artist(_Page(scene))
+    metadata = dict.fromkeys(("CreationDate", "Creator", "Producer"))
+    FigureCanvasPdf(figure).print_pdf(buffer, metadata=metadata)  # type: ignore[no-untyped-call]
     return buffer.getvalue()
 
 
+@_own_settings()
 def png(scene: Scene) -> bytes:
     zoom = _PNG_DPI / 72
-    renderer = RendererAgg(round(WIDTH * zoom), round(scene.height * zoom), _PNG_DPI)
+    size = round(WIDTH * zoom), round(scene.height * zoom)
+    renderer = RendererAgg(*size, _PNG_DPI)  # type: ignore[no-untyped-call]
     scale = Affine2D().scale(zoom)
-    _fill(
-        renderer,
-        Path.unit_rectangle(),
-        Affine2D().scale(WIDTH * zoom + 1, scene.height * zoom + 1),
-        "white",
-    )
+    _fill(renderer, Path.unit_rectangle(), Affine2D().scale(*size), "white")
     for shape in scene.shapes:
         _draw(renderer, shape, scale)
     for label in scene.labels:
         _fill(renderer, letter(label.prose).outline, _placement(label) + scale, INK)
     buffer = io.BytesIO()
-    image = Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
+    pixels = np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
+    image = Image.fromarray(pixels).convert("RGB")
     image.save(buffer, "png", dpi=(_PNG_DPI, _PNG_DPI), compress_level=3)
     return buffer.getvalue()
 
@@ -105,9 +116,7 @@ def _draw(renderer: RendererBase, shape: Shape, transform: Affine2D) -> None:
     context.restore()
 
 
-def _fill(
-    renderer: RendererBase, path: Path, transform: Affine2D | mpl.transforms.Transform, colour: str
-) -> None:
+def _fill(renderer: RendererBase, path: Path, transform: Transform, colour: str) -> None:
     context = renderer.new_gc()
     context.set_linewidth(0)
     context.set_snap(False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from matplotlib.font_manager import FontProperties, get_font
 from matplotlib.ft2font import LoadFlags
 from matplotlib.mathtext import MathTextParser
@@ -13,6 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from verify.report.figures.scene import FONT_SIZE
 from verify.report.typeset import mathtext
+from verify.report.typeset.prose import literal
 
 # Laid out large, so that no position is rounded to a pixel.
 _ZOOM = 10
@@ -43,9 +45,12 @@ class Lettering:
 @lru_cache(maxsize=2048)
 def letter(prose: str) -> Lettering:
     font = FontProperties(family="cmr10", size=FONT_SIZE * _ZOOM, math_fontfamily="cm")
-    layout = _PARSER.parse(mathtext.prose(prose), 72, font)
+    try:
+        layout = _PARSER.parse(mathtext.prose(prose), 72, font)
+    except ValueError:  # mathtext refuses a few oddities, such as a script on a space
+        layout = _PARSER.parse(mathtext.prose(literal(prose)), 72, font)
     glyphs = [
-        Glyph(chr(code), face.fname, size / _ZOOM, (x / _ZOOM, y / _ZOOM))
+        Glyph(chr(code), str(face.fname), size / _ZOOM, (x / _ZOOM, y / _ZOOM))
         for face, size, code, *_, x, y in layout.glyphs
     ]
     rules = [
@@ -57,7 +62,7 @@ def letter(prose: str) -> Lettering:
         for x, y, width, height in layout.rects
     ]
     outlines = [
-        Path(shape.vertices * glyph.size + glyph.position, shape.codes)
+        Path(np.asarray(shape.vertices) * glyph.size + glyph.position, shape.codes)
         for glyph in glyphs
         if len(shape := _outline(glyph.file, glyph.character))
     ]

@@ -73,10 +73,10 @@ class _Frame:
     top: float
 
     def across(self, x: Array | float) -> Array:
-        return self.left + (self.right - self.left) * self.x.fractions(x).clip(0, 1)
+        return np.asarray(np.interp(self.x.fractions(x), (0, 1), (self.left, self.right)))
 
     def up(self, y: Array | float) -> Array:
-        return self.bottom + (self.top - self.bottom) * self.y.fractions(y).clip(0, 1)
+        return np.asarray(np.interp(self.y.fractions(y), (0, 1), (self.bottom, self.top)))
 
 
 def lay_out(chart: Chart) -> Scene:

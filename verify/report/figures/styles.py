@@ -45,7 +45,7 @@ class Style:
 
 def _polygon(corners: int, radius: float, turn: float = 0.25) -> Array:
     angles = 2 * np.pi * (turn + np.arange(corners) / corners)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 MARKERS = {

@@ -4,70 +4,50 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from itertools import groupby
 
 from verify.report.typeset.formula import Atom, Formula, Malformed, parse, script_of
-from verify.report.typeset.prose import Code, pieces, printable
+from verify.report.typeset.prose import Code, Piece, pieces, printable
 
+_LETTERS = dict(zip("ßæÆœŒøØłŁ", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L"], strict=True))
+_FRACTIONS = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34"}
 _ESCAPES = {
-    **{character: "\\" + character for character in "&%#_"},
-    **{character: f"${character}$" for character in "<>|"},
-    **{character: f"$\\{character}$" for character in "${}"},
-    "\\": r"$\backslash$",
-    "~": r"\~{}",
-    "^": r"\^{}",
-    "`": r"\`{}",
-    '"': r"\texttt{\char34}",
+    **{sign: "\\" + sign for sign in "&%#_"},
+    **{sign: f"\\{sign}{{}}" for sign in "~^`"},
+    **{sign: f"${sign}$" for sign in "<>|"},
+    **{sign: f"$\\{sign}$" for sign in "${}"},
+    **{letter: f"\\{name}{{}}" for letter, name in _LETTERS.items()},
+    **{sign: rf"$\frac{digits}$" for sign, digits in _FRACTIONS.items()},
     **dict(zip("–—‘’“”", ["--{}", "---{}", "`{}", "'{}", "``", "''"], strict=True)),
-    **{
-        letter: f"\\{name}{{}}"
-        for letter, name in zip("ßæÆœŒøØłŁı", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"], strict=True)
-    },
-    **{
-        half: rf"$\frac{{{half_of}}}{{{whole}}}$"
-        for half, half_of, whole in ("½12", "⅓13", "⅔23", "¼14", "¾34")
-    },
+    "\\": r"$\backslash$",
+    '"': r"\texttt{\char34}",
     "°": r"$^\circ$",
     "§": r"$\mathsection$",
 }
-_TEXT_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
-        "`'^~=u.\"rHvdc",
-        strict=True,
-    )
-)
+# The typewriter face has a glyph for every ASCII sign.
+_CODE_ESCAPES = _ESCAPES | {sign: rf"\char{ord(sign)}{{}}" for sign in '&%#_<>|${}\\~^"'}
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
+_TEXT_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvdc", strict=True))
 # What amssymb would supply.
 _STAND_INS = {
     r"\mathbb": r"\mathbf",
     r"\lesssim": r"\mathrel{\substack{\textstyle<\\[-.4ex]\textstyle\sim}}",
     r"\gtrsim": r"\mathrel{\substack{\textstyle>\\[-.4ex]\textstyle\sim}}",
 }
-_LONGEST_WORD = 14  # a longer one may break anywhere, so that no name overflows its column
+_LONGEST_WORD = 14  # in lower-case letters
 _RELUCTANT_BREAK = r"\penalty5000{}"
 
 
 def prose(source: str) -> str:
-    return "".join(
-        code(piece)
-        if isinstance(piece, Code)
-        else text(piece)
-        if isinstance(piece, str)
-        else f"${formula(piece, breaks=True)}$"
-        for piece in pieces(source)
-    )
+    return "".join(map(_piece, pieces(source)))
 
 
 def text(source: str) -> str:
     """Plain text, with every character shown as itself."""
-    return " ".join(_word(word, _ESCAPES) for word in printable(source).split(" "))
+    return _words(source, _ESCAPES)
 
 
 def code(source: str) -> str:
-    """Plain text in the typewriter face, which has a glyph for every ASCII sign."""
-    escapes = _ESCAPES | {sign: rf"\char{ord(sign)}{{}}" for sign in '&%#_<>|${}\\~^"'}
-    words = (_word(word, escapes) for word in printable(source).split(" "))
-    return rf"\texttt{{{' '.join(words)}}}"
+    return rf"\texttt{{{_words(source, _CODE_ESCAPES)}}}"
 
 
 def formula(atoms: Formula, breaks: bool = False) -> str:
@@ -96,27 +76,48 @@ def _nucleus(atom: Atom) -> str:
     return f"{{{written}}}" if nested else written
 
 
+def _piece(piece: Piece) -> str:
+    if isinstance(piece, str):
+        return code(piece) if isinstance(piece, Code) else text(piece)
+    return f"${formula(piece, breaks=True)}$"
+
+
+def _words(source: str, escapes: dict[str, str]) -> str:
+    # Two hyphens would make a dash, as in --profile.
+    escapes = escapes | {"-": "-{}"} if "--" in source else escapes
+    return " ".join(_word(word, escapes) for word in printable(source).split(" "))
+
+
 def _word(word: str, escapes: dict[str, str]) -> str:
+    """A long name may break after _ or /, and a longer one anywhere, so that none overflows."""
+    written = [escapes.get(letter) or _letter(letter) for letter in _letters(word)]
+    if _is_short(word) or (re.fullmatch(r"\W?[A-Za-z][a-z]{,16}\W*", word) and len(word) < 20):
+        return "".join(written)
+    if all(map(_is_short, re.split(r"[_/-]", word))):
+        return "".join(unit + _RELUCTANT_BREAK * (unit in ("/", escapes["_"])) for unit in written)
+    return _RELUCTANT_BREAK.join(written)
+
+
+def _is_short(word: str) -> bool:
+    widths = (8 if ord(c) > 0x2FFF else 1 if c.islower() or c.isdigit() else 2 for c in word)
+    return sum(widths) <= _LONGEST_WORD
+
+
+def _letters(word: str) -> list[str]:
+    """The characters, each with its accents. A run of subscripts or superscripts counts as one."""
     letters: list[str] = []
-    for character in word:
-        if letters and unicodedata.combining(character):
+    for previous, character in zip(" " + word, word, strict=False):
+        same_script = script_of(character) and script_of(character) == script_of(previous)
+        if letters and (unicodedata.combining(character) or same_script):
             letters[-1] += character
         else:
             letters.append(character)
-    written = []
-    for script, run in groupby(letters, lambda letter: script_of(letter[0])):
-        units = ["".join(run)] if script else run
-        written += [escapes.get(unit) or _letter(unit) for unit in units]
-    hyphenates = word.strip(".,;:()").isalpha() and len(word) < 2 * _LONGEST_WORD
-    joint = "" if hyphenates or len(written) <= _LONGEST_WORD else _RELUCTANT_BREAK
-    if joint and max(map(len, re.split(r"[_/-]", word))) <= _LONGEST_WORD:
-        return "".join(unit + joint * (unit in ("/", escapes["_"])) for unit in written)
-    return re.sub(r"(?<=-)(?=-[^-{]|-$)", "{}", joint.join(written))
+    return letters
 
 
 def _letter(letter: str) -> str:
     """A character with its accents: as text, as a symbol, or failing both by its code point."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and (base.isalpha() or not marks) and set(marks) <= set(_TEXT_ACCENTS):
         for mark in marks:
             base = f"\\{_TEXT_ACCENTS[mark]}{{{base}}}"

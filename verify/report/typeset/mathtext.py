@@ -49,12 +49,13 @@ def _character(character: str) -> str:
 def _formula(formula: Formula) -> str:
     written = []
     for atom, spacing in zip(formula, spacings(formula), strict=True):
-        source = _nucleus(atom)
+        bare_script = not written and atom.command == "{" and atom.arguments == ((),)
+        source = "" if bare_script else _nucleus(atom)
         source = f"{{{source}}}" if spacing != atom.spacing else source
         source += f"_{{{_formula(atom.below)}}}" if atom.below else ""
         source += f"^{{{_formula(atom.above)}}}" if atom.above else ""
         written.append(source)
-    return " ".join(written) or r"\hspace{0}"
+    return " ".join(written) or r"\,"  # mathtext refuses an empty group
 
 
 def _nucleus(atom: Atom) -> str:

@@ -26,16 +26,18 @@ def pieces(prose: str) -> tuple[Piece, ...]:
     """The runs of text, code and mathematics. A malformed formula is shown as its source."""
     prose = printable(prose)
     found: list[Piece] = []
-    position = 0
+    text, position = "", 0
     for match in _MARKED.finditer(prose):
         escaped, displayed, inline, code = match.groups()
-        found.append(prose[position : match.start()])
+        text += prose[position : match.start()] + (escaped or "")
         position = match.end()
-        try:
-            found.append(escaped or (Code(code) if code else parse(displayed or inline)))
-        except Malformed:
-            found.append(Code(match[0]))
-    return tuple(piece for piece in (*found, prose[position:]) if piece)
+        if not escaped:
+            try:
+                found += [text, Code(code) if code else parse(displayed or inline)]
+            except Malformed:
+                found += [text, Code(match[0])]
+            text = ""
+    return tuple(piece for piece in (*found, text + prose[position:]) if piece)
 
 
 def literal(text: str) -> str:

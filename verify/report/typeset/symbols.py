@@ -85,11 +85,9 @@ ALIASES = {
 } | {"~": r"\;", "\\ ": r"\;", r"\vert": "|", r"\colon": ":"}
 
 # Formulas are set in line, where sizes only stop them from breaking.
-IGNORED = {
-    "\\" + name
-    for name in [r"left", r"right", r"middle", r"displaystyle", r"textstyle", r"limits", r"nolimits", r"!"]
-    + [size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
-}
+_SIZES = [size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+_STYLES = ["left", "right", "middle", "displaystyle", "textstyle", "limits", "nolimits", "!"]
+IGNORED = {"\\" + name for name in _SIZES + _STYLES}
 
 FUNCTIONS = {
     "\\" + name

@@ -11,7 +11,8 @@ from verify.report.typeset.formula import parse
 from verify.suite.results import CheckResult
 
 # Reading from the terminal in batch mode is the one error that no interaction mode runs past.
-_DEFINITIONS = r"""% Written by langevin-verify. \input this file once, then quote a check by its id with
+_DEFINITIONS = r"""% Written by langevin-verify.
+% \input this file once, then quote a check by its id with
 % \lvestimate, \lvvalue, \lverror, \lvprediction or \lvverdict.
 \def\lvdefine#1#2#3#4#5#6{%
   \expandafter\gdef\csname lv:\detokenize{#1}\endcsname##1{%

@@ -1,0 +1,107 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from verify.report import graph, outline
+from verify.report.render import render
+
+
+def test_rendering_twice_gives_the_same_bytes(results, rendered, tmp_path):
+    (tmp_path / "results.json").write_bytes(results.to_json())
+    script = (
+        "import pathlib, sys; from verify.report.render import render;"
+        "from verify.suite.results import read_results;"
+        "files = render(read_results(pathlib.Path('results.json')));"
+        "sys.stdout.buffer.write(b''.join(files.values()))"
+    )
+    environment = os.environ | {"PYTHONHASHSEED": "1", "TZ": "Asia/Tokyo"}
+    again = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert again.stderr == b""
+    assert again.stdout == b"".join(rendered.values())
+
+
+def test_the_page_works_offline_in_a_browser_wide_and_narrow(
+    results, rendered, hostile_name, program, tmp_path
+):
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = tmp_path / "report.html"
+    path.write_bytes(rendered["report.html"])
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=program("chromium")).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        assert requests == [path.as_uri()]
+        assert page.locator("h2").all_inner_texts()[:3] == ["Verdicts", "Errata", "The proof"]
+        assert page.locator("script, b, merror").count() == 0
+        assert hostile_name in page.locator(".summary").inner_text()
+
+        for verdict in outline.BY_SEVERITY:
+            assert page.locator(f".checks .verdict.{verdict}").first.is_visible()
+        assert page.locator(".detail .chart").count() == sum(bool(c.curve) for c in results.checks)
+        above, below = (
+            part.bounding_box() for part in page.locator("mfrac >> nth=0").locator("> *").all()
+        )
+        assert above["y"] + above["height"] <= below["y"]
+
+        page.locator("summary", has_text="plane_wells, A=3.0").click()
+        assert page.locator("#check-rate-exponent-plane_wells-A_3_0 .chart").is_visible()
+        for width in (1280, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_link_leads_to_one_place_on_the_page(rendered):
+    html = rendered["report.html"].decode()
+    ids = re.findall(r' id="([^"]*)"', html)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'href="#([^"]*)"', html)) <= set(ids)
+
+
+def test_results_without_checks_render(results_of):
+    assert b"says nothing" in render(results_of())["report.html"]
+
+
+def test_the_command_repeats_the_run(results_of, check_result, hostile_name):
+    results = results_of(check_result(claim=hostile_name), seed=7, chosen_models=["my well.toml"])
+    words = shlex.split(outline.command(results.provenance, results.claims[0]))
+    options = ["--model", "my well.toml", "--profile", "quick", "--seed", "7"]
+    assert words == ["langevin-verify", "run", hostile_name, *options]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "overall"),
+    [
+        ([("claim", "pass"), ("claim", "not_applicable")], "pass"),
+        ([("claim", "pass"), ("control", "inconclusive")], "inconclusive"),
+        ([("claim", "error"), ("control", "fail")], "fail"),
+        ([("claim", "not_applicable"), ("control", "pass")], "not_applicable"),
+    ],
+)
+def test_a_claim_gets_its_worst_verdict(check_result, verdicts, overall):
+    assert outline.overall([check_result(role=r, verdict=v) for r, v in verdicts]) == overall
+
+
+def test_arrows_lead_down_and_pass_beside_the_boxes(results):
+    layout = graph.lay_out(outline.sections(results))
+    names = {place: name for name, place in layout.boxes.items()}
+    assert ("invariance", "rate") in {(names[a[0]], names[a[-1]]) for a in layout.arrows}
+    assert len(layout.arrows) == 5
+    for arrow in layout.arrows:
+        assert [row for _, row in arrow] == list(range(arrow[0][1], arrow[-1][1] + 1))
+        for x, row in arrow[1:-1]:
+            assert all(abs(x - at) > layout.box_width / 2 for at, level in names if level == row)
+
+
+def test_claims_that_use_each_other_are_still_laid_out(results):
+    one, other = (
+        results.claims[0].model_copy(update={"name": name, "uses": ["one", "other"]})
+        for name in ("one", "other")
+    )
+    assert graph.lay_out([outline.Section(one, []), outline.Section(other, [])]).rows == 2

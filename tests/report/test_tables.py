@@ -1,0 +1,130 @@
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+
+from verify.inference.criteria import Criterion
+from verify.report.filenames import stems
+from verify.report.tables import render_tables
+from verify.report.tables.macros import macro_key
+
+CLASSES = ["{article}", "{amsart}", "[11pt]{article}", "[12pt]{article}", "[12pt]{amsart}"]
+
+
+def floats(tables):
+    """Every table that is not offered in parts, as a float, which LaTeX holds to a page."""
+    return "\n".join(
+        rf"\begin{{table}}\centering\input{{{path}}}\caption{{A caption.}}\end{{table}}\clearpage"
+        for path in tables
+        if path.replace(".tex", "--1.tex") not in tables and "numbers" not in path
+    )
+
+
+def assert_fits(status, log):
+    assert status == 0, log[log.find("\n!") :][:600]
+    assert re.findall(r"(?:Overfull|Float too large|Missing character).*\n.*", log) == []
+
+
+@pytest.mark.parametrize("document_class", CLASSES[:2])
+def test_the_tables_fit_the_page(results, pdflatex, document_class):
+    tables = render_tables(results)
+    assert_fits(*pdflatex(floats(tables), tables, document_class))
+
+
+@pytest.mark.parametrize("document_class", CLASSES)
+def test_the_tables_fit_the_line_outside_a_float(results, pdflatex, document_class):
+    tables = render_tables(results)
+    body = "\n\n".join(rf"\input{{{path}}}" for path in tables)
+    assert_fits(*pdflatex(rf"\textheight=100cm \newpage {body}", tables, document_class))
+
+
+@pytest.mark.parametrize("document_class", CLASSES[:2])
+def test_tables_of_any_numbers_fit_the_page(results_of, check_result, pdflatex, document_class):
+    rng = random.Random(0)
+
+    def anything(claim, n):
+        size = 10 ** rng.uniform(*rng.choice([(-1, 1), (-6, 6), (-200, 100)][: claim % 3 + 1]))
+        value, error = rng.uniform(-size, size), size * 10 ** rng.uniform(-7, 0)
+        kind = rng.choice(["within", "at_most", "at_least"])
+        return check_result(
+            f"check_{n // 9}",
+            id=f"{claim}/{n}",
+            claim=f"claim{claim}",
+            model=rng.choice(["ornstein_uhlenbeck", "MMMMMMMMMMMM", "twin_wells"]),
+            role=rng.choice(["claim", "control"]),
+            verdict=rng.choice(["pass", "pass", "fail", "inconclusive"][: claim % 4 + 1]),
+            estimate=value,
+            interval=(value - error, value + error),
+            criterion=Criterion(kind, value, rng.choice([0, size / 50])),
+            parameters={f"$x_{k}$": (error, size) for k in range(rng.randint(0, 4))},
+        )
+
+    checks = [anything(claim, n) for claim in range(60) for n in range(rng.choice([1, 3, 30]))]
+    tables = render_tables(results_of(*checks))
+    assert_fits(*pdflatex(floats(tables), tables, document_class))
+
+
+def test_a_tall_table_is_also_offered_in_parts(results_of, check_result):
+    checks = [check_result(id=str(n), model=f"model{n}x") for n in range(70)]
+    tables = render_tables(results_of(*checks))
+    parts = tables["tables/mine--1.tex"] + tables["tables/mine--2.tex"]
+    for source in (tables["tables/mine.tex"], parts):
+        assert re.findall(rb"model(\d+)x", source) == [b"%d" % n for n in range(70)]
+
+
+def test_every_verdict_is_named_and_what_is_not_a_pass_is_explained(results):
+    source = b"".join(render_tables(results).values()).decode()
+    for shown in (
+        r"\textbf{fail}",
+        r"\textbf{inconclusive}",
+        r"\textbf{error}",
+        r"\emph{not applicable}",
+        r"\textbf{fail (accepted)}",
+        "pass (rejected)",
+        "inferred",
+        "sampling error dominates",
+    ):
+        assert shown in source
+    assert not re.search(r"\de[-+]\d", source)
+
+
+def test_tables_hold_nothing_of_the_machine(results_of, check_result):
+    here = results_of(check_result(seconds=1), commit="abc", hardware="one")
+    there = results_of(check_result(seconds=2), commit="def", hardware="two")
+    assert render_tables(here) == render_tables(there)
+
+
+def test_tables_load_no_matplotlib():
+    script = "import sys, verify.report.tables; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_macros_quote_every_estimate_by_its_id(results, pdflatex, program, tmp_path):
+    ids = [macro_key(check.id) for check in results.checks if check.estimate is not None]
+    one = "rate/on_paths/tilted_wells"
+    body = (
+        r"\input{tables/numbers}"
+        rf"\section{{Got \lvvalue{{{one}}}}} give $\lverror{{{one}}}$ so \lvverdict{{{one}}}\par "
+    ) + r"\par".join(rf"\lvestimate{{{key}}} \lvprediction{{{key}}}" for key in ids)
+    assert_fits(*pdflatex(body, render_tables(results), "{amsart}"))
+    text = subprocess.check_output([program("pdftotext"), tmp_path / "main.pdf", "-"], text=True)
+    assert re.search(r"0\.85\s+give 0\.21 so inconclusive", text)
+
+
+@pytest.mark.parametrize("key", ["rate/no_such_check", "rate/on_paths/flat_well"])
+def test_an_unknown_id_or_a_missing_number_stops_the_compilation(results, pdflatex, tmp_path, key):
+    body = rf"\input{{tables/numbers}} Before \lvestimate{{{key}}} after."
+    status, log = pdflatex(body, render_tables(results))
+    assert status != 0
+    assert key in log.replace("\n", "")
+    assert not (tmp_path / "main.pdf").exists()
+
+
+def test_file_names_are_safe_and_distinct(hostile_name):
+    names = ["a b", "a_b", "A_B", "../up", "", "数", "学", "nul", "x" * 300, "x" * 301, "Summary"]
+    chosen = stems([*names, hostile_name, "plain_name"], reserved=["summary"])
+    assert len({stem.lower() for stem in chosen.values()} - {"summary", "nul"}) == len(chosen)
+    assert all(re.fullmatch(r"\w[\w-]{0,120}", stem, re.ASCII) for stem in chosen.values())
+    assert chosen["plain_name"] == "plain_name"
