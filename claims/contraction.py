@@ -84,9 +84,13 @@ def prefactor(model: lv.Model, budget: lv.Budget) -> lv.Finding:
             a / np.sqrt(-8 * model.hessian_at(saddle)[0]),
             1 / lv.spectral_gap(model, a).value,
         )
-        apart = lv.start_distance(model, a, starts=(saddle - offset, saddle + offset), times=[time])
+        apart = lv.start_distance(
+            model, a, starts=(saddle - offset, saddle + offset), times=[time], tolerance=2e-4
+        )
         prefactors.append(apart[0] * np.e / (2 * offset[0]))
-    fit = lv.fit_power(levels, prefactors, ("$a$", r"$e^{\rho_a t}\, W_1 / |x - y|$"), bend=levels)
+    fit = lv.fit_power(
+        levels, prefactors, ("$a$", r"$e^{\rho_a t}\, W_1 / |x - y|$"), bend=levels**2
+    )
     return fit.within(-1, margin=0.02)
 
 

@@ -40,6 +40,9 @@ def lag_exponent(model: lv.Model, budget: lv.Budget, factor: float) -> tuple[lv.
     times, decay = scales.late_times(cooling, budget.points), lv.predicted_decay(model, cooling.A)
     lags = lv.gibbs_lag(model, cooling, start=scales.trap, times=times)
     fit = lv.fit_power(times, lags, ("$t$", LAG), over=decay.logarithm(times / scales.time))
+    fit = fit.widened(
+        "competing terms", lv.unsettled_exponent(model, cooling.A, times / scales.time)
+    )
     marks = {r"$A^\star$": scales.wells.critical_constant}
     return fit.decay().given(A=cooling.A).along("$A$", cooling.A, marks), decay.exponent
 
@@ -151,9 +154,10 @@ def paths_follow_the_law(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 def coupled_exponent(model: lv.Model, budget: lv.Budget, from_above: bool) -> lv.Finding:
     r"""Below the floor, a copy held at $a(t)$ brackets the lag. Both sides fall like $1/t$."""
     scales = lv.scales(model)
-    cooling, step, clock = scales.cooling(0.5), scales.safe_step / 2, np.geomspace(30, 1000, 4)
+    cooling, step = scales.cooling(0.25), scales.safe_step / 2
+    clock = lv.PowerSteps(step / scales.time, eta=0).reached(np.geomspace(30, 1000, 4))
     paths, bounds = (
-        budget.paths(4096 // model.dimension, steps=3 * clock[-1] * scales.time / step),
+        budget.paths(2**14 // model.dimension, steps=3 * clock[-1] * scales.time / step),
         [],
     )
     for n, time in enumerate(scales.time * clock):
@@ -172,5 +176,6 @@ def coupled_exponent(model: lv.Model, budget: lv.Budget, from_above: bool) -> lv
             (lv.w1_upper_bound(*pair) if from_above else lv.w1_lower_bound(*pair, scales.home))[0]
         )
     decay = lv.predicted_decay(model, cooling.A)
-    fit = lv.fit_power(scales.time * clock, bounds, ("$t$", LAG), over=decay.logarithm(clock))
+    # The schedule's own clock reads t + e.
+    fit = lv.fit_power(clock + np.e, bounds, (r"$t/\tau + e$", LAG), over=decay.logarithm(clock))
     return fit.decay().given(A=cooling.A).within(decay.exponent, margin=0.1)

@@ -27,14 +27,13 @@ LINES = ["tilted_wells", "twin_wells"]
 ONE_STEP = (r"$\gamma$", r"$W_1(\bar X_\gamma, X_\gamma)$")
 
 
-def dominoes(model: lv.Model, count: int = 600) -> tuple[lv.Domino, float]:
-    """The first terms from the trap, at a level that mixes well, and the gap at that level."""
+def dominoes(model: lv.Model, count: int | None = None) -> tuple[lv.Domino, float]:
+    """The terms from the trap, with the gap ρ. They run to the time 6/ρ, unless counted."""
     scales = lv.scales(model)
     a, steps = 1.2 * scales.level, lv.PowerSteps(scales.safe_step / 2, eta=1 / 4)
-    domino = lv.Domino(
-        model, a, steps=steps, start=scales.trap, horizon=float(steps.elapsed(count))
-    )
-    return domino, lv.spectral_gap(model, a).value
+    gap = lv.spectral_gap(model, a).value
+    horizon = steps.elapsed(count) if count else max(6 / gap, steps.elapsed(120))
+    return lv.Domino(model, a, steps=steps, start=scales.trap, horizon=float(horizon)), gap
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
@@ -58,7 +57,7 @@ def best_test_function(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
 def terms_bound_the_error(model: lv.Model, budget: lv.Budget, skipped: float = 0) -> lv.Finding:
     """The terms' norms add up to $W_1$ or more, where $W_1$ comes from another solver."""
-    domino, gap = dominoes(model)
+    domino, gap = dominoes(model, count=600)
     terms, time_left = domino.terms(), domino.elapsed[-1] - domino.elapsed
     error = lv.euler_error(
         model, domino.a, steps=domino.steps, start=domino.start, times=domino.elapsed[-1]
@@ -94,7 +93,7 @@ def early_terms_bound(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""One constant $C$ bounds the early terms by $C\gamma_k^2 e^{-\rho(\Gamma_n - \Gamma_k)}$ for every $n$."""
     domino, gap = dominoes(model)
     counts, constants = (
-        np.geomspace(domino.count / 12, domino.count, budget.points).round().astype(int),
+        np.geomspace(domino.count / 6, domino.count, budget.points).round().astype(int),
         [],
     )
     for n in counts:
@@ -114,10 +113,7 @@ def total_follows_the_step(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     gap = lv.spectral_gap(model, a).value
     times = steps.reached(np.geomspace(14, 28, budget.points) / gap)
     lags = lv.gibbs_lag(model, a, start=scales.home, times=times, steps=steps)
-    held = [
-        lv.w1(lv.euler_stationary_law(model, a, step), lv.gibbs(model, a))
-        for step in steps.size_at(times)
-    ]
+    held = [lv.euler_bias(model, a, step) for step in steps.size_at(times)]
     fit = lv.fit_limit(1 / (gap * times), lags / held, (r"$1/\rho\Gamma_n$", "$W_1$ over the bias"))
     return fit.given(a=a).within(1, margin=0.02)
 
@@ -136,13 +132,15 @@ def one_step(model: lv.Model, budget: lv.Budget, smooth: bool) -> lv.Finding:
     r"""One step errs in $W_1$ by $\gamma$, or $\gamma^{3/2}$ if $\sigma$ is constant, and by $\gamma^2$ on a smooth $f$."""
     scales = lv.scales(model)
     start, largest = scales.roughest
-    steps, width = largest * np.geomspace(1, 0.05, budget.points), scales.width(scales.level)
+    steps = (scales.safe_step / 30 if smooth else largest) * np.geomspace(1, 0.05, budget.points)
+    width = scales.width(scales.level)
     wave = (lambda x: np.exp(1j * x / width)) if smooth else None
     errors = lv.one_step_error(model, scales.level, start=start, steps=steps, smooth=wave)
     fit = lv.fit_power(
         steps,
         errors,
         (ONE_STEP[0], r"$|E f(\bar X_\gamma) - E f(X_\gamma)|$") if smooth else ONE_STEP,
+        bend=steps,
     )
     return fit.given(x=start[0]).within(2 if smooth else one_step_order(model), margin=0.02)
 

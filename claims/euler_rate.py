@@ -116,6 +116,9 @@ def exponent_with_wells(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     times, decay = scales.late_times(cooling, budget.points), lv.predicted_decay(model, cooling.A)
     lags = lv.gibbs_lag(model, cooling, start=scales.trap, times=times)
     of_diffusion = lv.fit_power(times, lags, over=decay.logarithm(times / scales.time)).estimate
+    of_diffusion = of_diffusion.widened(
+        "competing terms", lv.unsettled_exponent(model, cooling.A, times / scales.time)
+    )
     of_scheme = (
         order_in_the_step(model, budget, 0).measurement.estimate
         * lv.fit_power(times, steps.size_at(times)).estimate
@@ -127,21 +130,14 @@ def exponent_with_wells(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 @claim.check(on=LINES[:1], fixed=True, evidence="law")
 def long_steps_with_wells(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""With $\eta = \tfrac14$ the error falls like $t^{-1/3}$, times the chain's bias per unit step at $a(t)$."""
+    r"""With $\eta = \tfrac14$ the error falls like $t^{-1/3}$, times the stationary bias per unit step."""
     scales = lv.scales(model)
     cooling, steps = scales.cooling(3), lv.PowerSteps(scales.safe_step / 2, 1 / 4)
-    times, small = (
-        scales.time * np.geomspace(*budget.pick((25, 100), (100, 860)), budget.points),
-        scales.safe_step / 64,
-    )
+    times = scales.time * np.geomspace(*budget.pick((25, 100), (100, 860)), budget.points)
     errors = lv.euler_error(model, cooling, steps=steps, start=scales.home, times=times)
-    biases = [
-        lv.w1(lv.euler_stationary_law(model, a, small), lv.gibbs(model, a)).value
-        for a in cooling(times)
-    ]
-    fit = lv.fit_power(
-        times, errors, ("$t$", ERROR), over=np.array(biases) / small, bend=steps.size_at(times)
-    )
+    frozen = zip(cooling(times), steps.size_at(times), strict=True)
+    slow_factor = [lv.euler_bias(model, a, step).value / step for a, step in frozen]
+    fit = lv.fit_power(times, errors, ("$t$", ERROR), over=slow_factor, bend=1 / times)
     return fit.decay().given(A=cooling.A).within(steps.eta / (1 - steps.eta), margin=0.02)
 
 

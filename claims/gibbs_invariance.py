@@ -70,7 +70,7 @@ def chain_bias(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""The Euler chain's invariant law tends to $\nu_a$ at order 1 in the step."""
     scales = lv.scales(model)
     a, steps = scales.level, scales.safe_step * np.geomspace(1 / 32, 1 / 256, budget.points)
-    biases = [lv.w1(lv.euler_stationary_law(model, a, step), lv.gibbs(model, a)) for step in steps]
+    biases = [lv.euler_bias(model, a, step) for step in steps]
     fit = lv.fit_power(
         steps, biases, (r"$\gamma$", r"$W_1(\bar\nu_{a,\gamma}, \nu_a)$"), bend=steps
     )

@@ -26,7 +26,7 @@ from .measure.cycles import CycleSearch, sunspot_cycle
 from .measure.descent import Descent
 from .measure.domino import Domino, one_step_error
 from .measure.escape import Trap, excess, excess_probability
-from .measure.lags import euler_error, gibbs_lag, limit_lag, start_distance
+from .measure.lags import euler_bias, euler_error, gibbs_lag, limit_lag, start_distance
 from .measure.sampled import (
     draw,
     matched_distance,
@@ -43,6 +43,7 @@ from .model.exponents import (
     is_mirrored,
     predicted_decay,
     predicted_exponent,
+    unsettled_exponent,
 )
 from .model.files import load_model
 from .model.flux import generic_model, gibbs_flux, gibbs_imbalance
@@ -128,6 +129,7 @@ __all__ = [
     "diffusion_laws",
     "draw",
     "elliptic_sigma",
+    "euler_bias",
     "euler_error",
     "euler_laws",
     "euler_stationary_law",
@@ -177,6 +179,7 @@ __all__ = [
     "start_distance",
     "stationary_law",
     "sunspot_cycle",
+    "unsettled_exponent",
     "varying_sigma",
     "w1",
     "w1_lower_bound",

@@ -21,6 +21,7 @@ _REMEDIES = {
     "sampling": "more paths would reduce it (--profile full)",
     "sampling floor": "more paths would reduce it (--profile full)",
     "window": "the curve still bends, so a range further into the asymptotic regime would reduce it",
+    "competing terms": "two terms of nearly equal exponents have not parted; another A would part them",
     "grid": "a finer grid would reduce it",
     "time step": "smaller time steps would reduce it",
     "domain": "a wider domain would reduce it",
@@ -66,6 +67,10 @@ class Measurement:
             raise InputError("this measurement has no curve beside which to draw another")
         series = (*self.plot.series, Series.of(label, x, y, kind))
         return replace(self, plot=replace(self.plot, series=series))
+
+    def widened(self, name: str, half_width: float) -> Self:
+        """Add an error that the measurement itself cannot show."""
+        return replace(self, estimate=self.estimate.widened(name, half_width))
 
     def showing(self, plot: Plot) -> Self:
         """Attach a picture to a measurement that has no curve of its own."""

@@ -90,6 +90,8 @@ def _partition(total: float, unit: float, fineness: float) -> tuple[Array, Array
         rungs = shortest * np.exp(np.arange(0, np.log(max(end / shortest, 1)), 1 / fineness))
         return np.unique([0, *np.minimum(np.floor(rungs / unit) * unit, end), end])
 
+    if total <= 20 * fineness * unit:
+        return unit * np.arange(total // unit), np.full(int(total // unit), total / (total // unit))
     middle = np.floor(total / 2 / unit) * unit
     forward, back = (
         ladder(max(unit, total * 1e-12), middle),

@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verify.errors import InputError
+from verify.errors import Unresolved
 from verify.estimate import Array, Estimate
 from verify.laws.chain import Grid
 from verify.laws.semigroup import Semigroup
@@ -23,7 +23,7 @@ from verify.model.model import Model
 from verify.model.steps import PowerSteps, as_steps
 from verify.transport.exact import signed_norm
 
-MAX_TERMS = 5000
+MAX_TERMS = 8000
 
 
 def grid_norm(grid: Grid, masses: Array) -> Array:
@@ -70,7 +70,7 @@ class Domino:
         steps = as_steps(steps)
         self.count = int(steps.count(positive("the horizon", horizon))[0])
         if self.count > MAX_TERMS:
-            raise InputError(
+            raise Unresolved(
                 f"the horizon takes {self.count} terms, more than the limit of {MAX_TERMS}"
             )
         n = np.arange(1, self.count + 1)

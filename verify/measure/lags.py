@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from verify.errors import InputError
 from verify.estimate import Array, Estimate
-from verify.laws.chain import euler_laws
+from verify.laws.chain import euler_laws, euler_stationary_law
 from verify.laws.diffusion import Evolution, diffusion_laws
 from verify.laws.gaussian import GaussianShift
 from verify.laws.generator import Generator
@@ -134,6 +134,11 @@ def euler_error(
     return Estimate.of([w1(*pair) for pair in zip(chains, diffusions, strict=True)])
 
 
+def euler_bias(model: Model, a: float, step: float) -> Estimate:
+    """W₁ from the invariant law of the Euler chain with a constant step to ν_a, in d = 1."""
+    return w1(euler_stationary_law(model, a, step), gibbs(model, a))
+
+
 def _has_closed_form(model: Model, cooling: Cooling) -> bool:
     return model.is_gaussian and not isinstance(cooling, PlateauCooling)
 
@@ -143,7 +148,7 @@ def _gaussian_distances(
 ) -> Estimate:
     coarse, fine = (
         Estimate.of([gaussian_norm(difference(t, fineness)) for t in times])
-        for fineness in (50, 100)
+        for fineness in (150, 300)
     )
     return fine.widened("time step", fine.value - coarse.value)
 

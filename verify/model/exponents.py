@@ -28,19 +28,49 @@ class Decay:
 
 def predicted_decay(model: Model, A: float) -> Decay:
     """The slowest of the lag inside a well and the lags of the wells' masses."""
-    wells = landscape(model)
+    return min(_terms(model, A))
+
+
+def unsettled_exponent(model: Model, A: float, times: Array) -> float:
+    """How far the faster terms of the lag may still pull its exponent at these times.
+
+    Their coefficients are not predicted, so each is allowed to be 100 times that of the slowest.
+    """
+    slowest, *others = sorted(_terms(model, A))
+    logarithms, pull = np.log(times), 0.0
+    for term in others:
+        faster, flatter = term.exponent - slowest.exponent, term.log_power - slowest.log_power
+        share = np.minimum(1, 100 * np.exp(-faster * logarithms) * logarithms**-flatter)
+        pull = max(pull, np.mean(share * np.abs(faster + flatter / logarithms)))
+    return float(pull)
+
+
+def _terms(model: Model, A: float) -> list[Decay]:
     positive("A", A)
-    terms = [Decay(1.0, 1.5)]
-    for well in _lagging_wells(model):
-        height = wells.heights[well]
-        exponent = 1 - 2 * (wells.climbs[well] - height) / A**2
-        terms.append(Decay(float(exponent), 0.0 if height else 2.0))
-    return min(terms)
+    return [Decay(1.0, 1.5)] + [
+        Decay(1 - 2 * delay / A**2, power) for delay, power in _delays(model)
+    ]
+
+
+def _delays(model: Model) -> list[tuple[float, float]]:
+    """For each well whose mass lags: H_i − Δ_i, and the power of the logarithm in its term."""
+    wells, mirrored = landscape(model), is_mirrored(model)
+    first = 2 if mirrored else 1  # mirrored minimisers keep equal masses
+    delays = [
+        (float(climb - height), 0.0 if height else 2.0)
+        for climb, height in zip(wells.climbs[first:], wells.heights[first:], strict=True)
+    ]
+    if mirrored and not is_mirrored(model, with_sigma=True):
+        # What leaves the pass between them, or a well on the mirror, is then shared unequally.
+        distances = np.linalg.norm(wells.minima[:, None] - wells.minimisers, axis=-1)
+        central = wells.heights[np.isclose(*distances.T, rtol=1e-6, atol=0)]
+        delays += [(float(wells.climbs[1] - height), 0.0) for height in (wells.climbs[1], *central)]
+    return delays
 
 
 def predicted_exponent(model: Model, A: float) -> float:
     """α(A) = min(1, min_i [1 − 2(H_i − Δ_i)/A²]), and 0 if A ≤ A*."""
-    if A <= landscape(model).critical_constant:
+    if landscape(model).critical_constant >= A:
         return 0.0
     return predicted_decay(model, A).exponent
 
@@ -49,9 +79,8 @@ def constant_for_exponent(model: Model, alpha: float) -> float:
     """The value that A must exceed for the lag to fall like t^(−α)."""
     if not 0 < alpha < 1:
         raise InputError(f"the exponent must lie between 0 and 1, not {alpha}")
-    wells = landscape(model)
-    excess = max((wells.climbs - wells.heights)[_lagging_wells(model)], default=0.0)
-    return float(np.sqrt(2 * max(wells.critical_depth, excess / (1 - alpha))))
+    delay = max((delay for delay, _ in _delays(model)), default=0.0)
+    return float(np.sqrt(2 * max(landscape(model).critical_depth, delay / (1 - alpha))))
 
 
 def is_mirrored(model: Model, *, with_sigma: bool = False) -> bool:
@@ -78,8 +107,3 @@ def is_mirrored(model: Model, *, with_sigma: bool = False) -> bool:
         ):
             return True
     return False
-
-
-def _lagging_wells(model: Model) -> list[int]:
-    """The wells whose mass under ν_a changes with a."""
-    return list(range(2 if is_mirrored(model) else 1, len(landscape(model).minima)))
