@@ -59,6 +59,8 @@ def test_a_number_is_written_out_or_with_a_power_of_ten(value, shown):
         (("within", 1.9e-25, 2e-27), "(1.9 ± 0.02)×10⁻²⁵"),
         (("within", 1, 1e-9), "1 ± 10⁻⁹"),
         (("at_most", 2, 0), "≤ 2"),
+        (("at_most", 0, 0.1), "≤ 0.1"),
+        (("at_least", 0, 0.1), "≥ −0.1"),
         (("at_least", 1, 0.05), "≥ 1 − 0.05"),
         (("identity", 0, 0), "0"),
         (("identity", 0, 1e-12), "0 ± 10⁻¹²"),

@@ -30,7 +30,7 @@ def number(value: float, digits: int = 3) -> str:
 def with_error(value: float, error: float) -> str:
     """`value ± error`, both to the error's second digit. The error is rounded up, never to zero."""
     if not error:
-        return number(value, _MOST_DIGITS)
+        return number(value, _MOST_DIGITS if Decimal(value).adjusted() in _WRITTEN_OUT else 3)
     return _pair(*_rounded(value, error))
 
 
@@ -61,8 +61,9 @@ def predicted(criterion: Criterion | None) -> str:
     target, margin = criterion.target, criterion.margin
     if criterion.kind in ("at_most", "at_least"):
         relation, sign = ("≤", "+") if criterion.kind == "at_most" else ("≥", "−")
-        slack = f" {sign} {number(margin, 2)}" if margin else ""
-        return f"{relation} {number(target, 4)}{slack}"
+        if not (target and margin):
+            return f"{relation} {number(criterion.accepted[criterion.kind == 'at_most'], 4)}"
+        return f"{relation} {number(target, 4)} {sign} {number(margin, 2)}"
     if not margin:
         return number(target, _MOST_DIGITS)
     centre, spread, power = _rounded(target, margin)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -34,6 +35,10 @@ HOW_TO_READ = (
     "inferred result follows from other measurements."
 )
 
+_PEOPLE = re.compile(
+    "arrhenius|euler|eyring|fokker|gauss(ian)?|gibbs|hessian|kantorovich|kramers|langevin|laplace"
+    "|lipschitz|newton|planck|wasserstein"
+)
 _EVIDENCE = {"symbolic": "symbolic", "law": "from the law", "paths": "from paths"}
 
 
@@ -163,8 +168,10 @@ def evidence_label(check: CheckResult) -> str:
 
 def heading(name: str) -> str:
     """A function's or a module's name as prose. Only a name such as `order_in_a` is reworded."""
-    words = name.replace("_", " ") if name.isidentifier() else name
-    return literal(words[:1].upper() + words[1:] if name.isidentifier() else words)
+    if not name.isidentifier():
+        return literal(name)
+    words = " ".join(word.title() if _PEOPLE.fullmatch(word) else word for word in name.split("_"))
+    return words[0].upper() + words[1:]
 
 
 def case(check: CheckResult) -> str:

@@ -54,6 +54,14 @@ class Axis:
                 return found
         return self._labelled(_round_values(10**self.low, 10 ** min(self.high, 308), most - 1))
 
+    def minor_ticks(self) -> Array:
+        """The multiples of each power of ten, on a log scale of a few decades."""
+        if self.scale == "linear" or not 0.5 < self.high - self.low < 6:
+            return np.empty(0)
+        decades = np.arange(math.floor(self.low), self.high)
+        places = np.add.outer(decades, np.log10(np.arange(1, 10)))
+        return np.asarray(10 ** places[(self.low < places) & (places < self.high)])
+
     def _labelled(self, values: list[float], powers: bool = False) -> dict[float, str]:
         inside = [value for value in values if 0 <= self.fractions(value) <= 1]
         written = numbers.powers_of_ten(inside) if powers else numbers.aligned(inside)

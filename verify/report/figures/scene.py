@@ -99,7 +99,7 @@ def lay_out(chart: Chart) -> Scene:
     scene = Scene()
     bottom = 26 + _legend(scene, [(series.label, style) for series, _, style in curves], left)
     frame = _Frame(x_axis, y_axis, left, WIDTH - 3, bottom, bottom + _FRAME_HEIGHT)
-    scene.height = frame.top + (12 if chart.note else 4)
+    scene.height = frame.top + 12
     if chart.note:
         scene.labels.append(Label(chart.note, frame.right, frame.top + 4, 1))
     for _, columns, style in curves:
@@ -166,6 +166,8 @@ def _axes(
         y = float(frame.up(value))
         lines.append([(left, y), (left - _TICK, y)])
         scene.labels.append(Label(label, left - 4.5, y - 2.6, 1))
+    lines += [[(x, bottom), (x, bottom - _TICK / 2)] for x in frame.across(frame.x.minor_ticks())]
+    lines += [[(left, y), (left - _TICK / 2, y)] for y in frame.up(frame.y.minor_ticks())]
     scene.draw(lines, FRAME)
     scene.labels += [
         Label(x_label, (left + right) / 2, bottom - 22.5, 0.5, room=right - left),

@@ -24,7 +24,7 @@ from verify.report.typeset import latex
 from verify.report.typeset.prose import closed
 from verify.suite.results import CheckResult
 
-_HEADER = r"Model & \multicolumn{2}{c}{Prediction} & \multicolumn{2}{c}{Measured} & Verdict"
+_HEADER = r"Case & \multicolumn{2}{c}{Prediction} & \multicolumn{2}{c}{Measured} & Verdict"
 _HEADER_WIDTH = 4.5
 _NARROWEST_NAMES = 9.0
 _WRAPPED_WIDTH = 9.0
@@ -92,7 +92,7 @@ def _notes(check: CheckResult) -> list[str]:
 
 def _heading(check: CheckResult, shared: list[str]) -> Block:
     role, name = outline.role_label(check), outline.heading(check.check)
-    details = f"({outline.evidence_label(check)})" + (": " + ", ".join(shared) if shared else "")
+    details = f"({outline.evidence_label(check)})" + (": " + "; ".join(shared) if shared else "")
     title = rf"\textsc{{{role}.}} " * bool(role) + rf"\emph{{{latex.prose(name)}}} "
     lines = lines_of(f"{role} {name} {details}") + 0.5
     return Block([across(6, title + latex.prose(details))], lines)
@@ -104,7 +104,7 @@ def _rows(check: CheckResult, notes: str, layout: _Layout) -> Block:
     together = ", ".join(filter(None, (case, notes)))
     if lines_of(together, room) <= 2:
         case, notes = together, ""
-    name = ragged(r"\leftskip2em\hspace*{-1em}" + latex.prose(case))
+    name = ragged(r"\leftskip2em\hspace*{-1em}" + (latex.prose(case) or "--"))
     cells = [name, *layout.cells(check), emphasised(outline.outcome(check), check.verdict)]
     lines = max(lines_of(case, room), 1 if layout.aligned else 2)
     block = Block([" & ".join(cells)], lines)
@@ -118,10 +118,10 @@ def _shown(check: CheckResult) -> tuple[str, str]:
 
 
 def _halves(check: CheckResult) -> list[str]:
-    """The prediction and the measurement, each cut in two before its margin or its error."""
+    """The prediction and the measurement, each cut in two at its ±, or else its power of ten."""
     halves = []
     for shown in _shown(check):
-        head, *tail = re.split(r" (?=[±+−] )", shown, maxsplit=1)
+        head, *tail = re.split(r" (?=[±+−] )|(?=×[^ ]*$)", shown, maxsplit=1)
         halves += [head, "{}" + tail[0] if tail else ""]
     return halves
 

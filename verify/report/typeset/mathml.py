@@ -14,6 +14,7 @@ from verify.report.typeset.symbols import ACCENTS, FONTS, Spacing
 
 _THIN, _MEDIUM, _THICK = 0.17, 0.22, 0.28  # in em
 _SPACING_ACCENTS = dict(zip(ACCENTS.values(), "¯‾ˆˆ˜˜˙¨ˇ→", strict=True))
+_OVERHANGS = dict.fromkeys("VY", 0.18) | dict.fromkeys("FPTWUNMHKXf", 0.1)
 _SHORT = 14  # a formula of so few atoms is never broken across lines
 
 
@@ -44,9 +45,14 @@ def _breakable(formula: Formula) -> Markup:
 def _row(formula: Formula, font: str, spaced: bool) -> list[str]:
     classes: list[Spacing] = spacings(formula)
     return [
-        _scripted(atom, font, spaced) + _space(_gap(left, right, spaced))
+        _scripted(atom, font, spaced) + _space(_overhang(atom) + _gap(left, right, spaced))
         for atom, left, right in zip(formula, classes, [*classes[1:], None], strict=False)
     ]
+
+
+def _overhang(atom: Atom) -> float:
+    """TeX's italic correction, which browsers leave out."""
+    return 0 if atom.below or atom.above else _OVERHANGS.get(atom.command, 0)
 
 
 def _gap(left: Spacing, right: Spacing | None, spaced: bool) -> float:
@@ -63,7 +69,7 @@ def _gap(left: Spacing, right: Spacing | None, spaced: bool) -> float:
 
 
 def _space(width: float) -> str:
-    return f'<mspace width="{width}em"/>' if width else ""
+    return f'<mspace width="{width:.2f}em"/>' if width else ""
 
 
 def _group(formula: Formula, font: str, spaced: bool) -> str:

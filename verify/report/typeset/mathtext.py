@@ -47,7 +47,7 @@ def _character(character: str) -> str:
 
 
 def _formula(formula: Formula) -> str:
-    written = []
+    written: list[str] = []
     for atom, spacing in zip(formula, spacings(formula), strict=True):
         bare_script = not written and atom.command == "{" and atom.arguments == ((),)
         source = "" if bare_script else _nucleus(atom)
