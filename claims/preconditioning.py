@@ -31,6 +31,14 @@ def descents(
     return conditions, [lv.Descent(lv.Valley(k, power, dimension, bend)) for k in conditions]
 
 
+@claim.check(evidence="symbolic")
+def newton_inverts_the_hessian(budget: lv.Budget) -> lv.Finding:
+    r"""In a bent valley, Newton's $\sigma(x)$ gives $D \nabla^2 V = I$ at every point."""
+    model = lv.Valley(100, NEWTON, bend=2).model
+    residual = list(model.diffusion * model.hessian - model.hessian.eye(2))
+    return lv.measurement(lv.residual_size(residual, model), r"$D \nabla^2 V - I$").vanishes()
+
+
 @claim.check(evidence="law", variants=CHOICES)
 def growth_with_condition(budget: lv.Budget, power: int) -> lv.Finding:
     r"""With $D = (\nabla^2 V)^p$, the fastest mode limits the step and the slowest one sets the

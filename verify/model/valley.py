@@ -45,12 +45,13 @@ class Valley:
     def model(self) -> Model:
         names = [f"x{i + 1}" for i in range(self.dimension)]
         x = sympy.symbols(names, real=True)
-        rising = np.geomspace(1, self.condition, self.dimension)
+        spectrum = np.geomspace(1, self.condition, self.dimension).tolist()
+        rising = [int(each) if each.is_integer() else each for each in spectrum]  # exact if whole
         terms, blocks = [], []
         for k in range(self.dimension // 2):
             curvatures = []
             turned = _TURN.T * sympy.Matrix(x[2 * k : 2 * k + 2])
-            for steepness, z in zip(rising[[k, -1 - k]].tolist(), turned, strict=True):
+            for steepness, z in zip((rising[k], rising[-1 - k]), turned, strict=True):
                 terms.append(steepness * (z**2 / 2 + self.bend * (sympy.sqrt(1 + z**2) - 1)))
                 curvatures.append(steepness * (1 + self.bend / sympy.sqrt(1 + z**2) ** 3))
             half_power = sympy.Rational(self.power, 2)
