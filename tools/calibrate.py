@@ -104,6 +104,8 @@ def summarise(runs: Sequence[Results]) -> bool:
         print(
             f"Coverage of the law's value: {hits / trials:.1%} of {trials} ({NOMINAL:.0%} nominal)"
         )
+    else:
+        print("Coverage is unknown: no check records the value that the law gives.")
     off = [n for n, c in counts.items() if binomtest(*c, NOMINAL).pvalue < SURPRISE / len(counts)]
     for name in off:
         print(f"  disagrees with the nominal level: {name}")

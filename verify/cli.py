@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -178,10 +179,14 @@ def main() -> None:
 
 def _stage_report(folder: Folder, results: Results, all_figures: bool = False) -> bool:
     """Whether all could be rendered. A figure that cannot be drawn must not cost the results."""
+    from platformdirs import user_cache_path
+
     from verify.report.junit import render_junit
     from verify.report.markdown import render_markdown
 
     folder.stage({"junit.xml": render_junit(results), "summary.md": render_markdown(results)})
+    # Matplotlib would otherwise make a folder among the user's settings.
+    os.environ.setdefault("MPLCONFIGDIR", str(user_cache_path("langevin-verify") / "matplotlib"))
     try:
         from verify.report.render import render
 

@@ -15,7 +15,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.14"]
+        include:
+          - python: "3.11"
+            sessions: lint typecheck tests regression
+          - python: "3.14"
+            sessions: tests regression
     steps:
       - uses: actions/checkout@v4
         with:
@@ -30,8 +34,8 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -qq -y --no-install-recommends texlive-latex-recommended poppler-utils
-      - name: Lint, type-check, test and compare with the reference
-        run: python3 noxfile.py -s lint typecheck tests regression
+      - name: Run the nox sessions
+        run: python3 noxfile.py -s ${{ matrix.sessions }}
       - name: Summarise the verdicts
         if: ${{ !cancelled() && hashFiles('reports/regression/summary.md') != '' }}
         run: cat reports/regression/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -4,7 +4,7 @@ import pytest
 
 from verify.suite import journal
 from verify.suite.folder import Folder
-from verify.suite.pool import choose
+from verify.suite.pool import choose, run_locally
 from verify.suite.run import run_tasks
 from verify.suite.tasks import plan
 
@@ -37,6 +37,18 @@ def test_a_crash_costs_its_own_check_alone(claim_file, tmp_path):
         results = run_tasks(plan([claim_file(checks)]), folder, jobs=1)
     assert [result.verdict for result in results] == ["pass", *["error"] * 4, "pass"]
     assert "died (Killed" in results[1].reason
+
+
+def test_a_worker_cleans_up_after_its_last_check(claim_file, tmp_path):
+    checks = """
+    @claim.check(evidence="law")
+    def tidy(budget):
+        import atexit
+        atexit.register(pathlib.Path(__file__).with_name("cleaned").touch)
+        return one()
+    """
+    list(run_locally(plan([claim_file(checks)]), 1))
+    assert (tmp_path / "cleaned").exists()
 
 
 @pytest.mark.parametrize(

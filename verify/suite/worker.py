@@ -1,11 +1,12 @@
 """A process that runs checks one after another, so that a crash costs only the current one.
 
-Tasks and results cross its standard input and output as pickles. It ends as soon as its input
-closes, so it cannot outlive its parent, however that dies.
+Tasks and results cross its standard input and output as pickles. It ends when its input closes,
+so it does not stay behind, however its parent dies.
 """
 
 from __future__ import annotations
 
+import atexit
 import os
 import pickle
 import queue
@@ -13,8 +14,9 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
-from typing import IO, cast
+from typing import cast
 
 from verify.suite.execute import execute
 from verify.suite.results import CheckResult
@@ -28,6 +30,7 @@ _REPRODUCIBLE = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
 }
+_GRACE = 1.0  # seconds for which a worker may outlive its input
 
 
 class Worker:
@@ -35,6 +38,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._busy = False
 
     def start(self) -> None:
         """Start the process, unless it is already running."""
@@ -51,6 +55,7 @@ class Worker:
     def run(self, task: Task, threads: int) -> CheckResult:
         process = self._process
         assert process and process.stdin and process.stdout
+        self._busy = True
         try:
             pickle.dump((task, threads), process.stdin)
             process.stdin.flush()
@@ -59,11 +64,15 @@ class Worker:
             status = process.wait()
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             return task.result("error", f"the process that ran this check died ({cause})")
+        finally:
+            self._busy = False
 
     def close(self) -> None:
+        """End the process: at once if it is running a check, and otherwise after its clean-up."""
         if self._process is not None:
             with suppress(OSError), self._process as process:
-                process.kill()
+                if self._busy:
+                    process.kill()
 
 
 def _serve() -> None:
@@ -71,21 +80,26 @@ def _serve() -> None:
     # A check that prints, or asks for input, must not touch those two streams.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    inbox: queue.SimpleQueue[tuple[Task, int]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    while True:
-        result = execute(*inbox.get())
+    inbox: queue.SimpleQueue[tuple[Task, int] | None] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                inbox.put(pickle.load(requests))
+        finally:
+            inbox.put(None)
+            time.sleep(_GRACE)
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    # Later exit handlers, such as that of a temporary cache, still run; the slow teardown does not.
+    atexit.register(os._exit, 0)
+    while request := inbox.get():
+        result = execute(*request)
         sys.stdout.flush()
-        pickle.dump(result, replies)
-        replies.flush()
-
-
-def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[tuple[Task, int]]) -> None:
-    try:
-        while True:
-            inbox.put(pickle.load(requests))
-    finally:
-        os._exit(0)
+        with suppress(BrokenPipeError):
+            pickle.dump(result, replies)
+            replies.flush()
 
 
 if __name__ == "__main__":
