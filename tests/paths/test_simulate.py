@@ -46,11 +46,11 @@ def numpy_euler(model, x, noise, zeta=None):
         yield x
 
 
-def dense_model(d=18):
+def dense_model(rest, d=18):
     """Large enough for both the Hessian and σ to be multiplied as data."""
     x, total = names(d), "+".join(f"{i + 1}*x{i}" for i in range(d))
     sigma = np.eye(d) + np.random.default_rng(0).uniform(-0.1, 0.1, (d, d)).round(2)
-    potential = "+".join(f"{v}^2/2" for v in x) + f"+({total})^2/5000 + cos(x0) + x1"
+    potential = "+".join(f"{v}^2/2" for v in x) + f"+({total})^2/5000 + {rest}"
     return lv.Model(potential, sigma.tolist(), x)
 
 
@@ -58,7 +58,8 @@ MODELS = {
     "line": lambda: TILTED,
     "plane": lambda: lv.load_model("plane_wells"),
     "d = 10": lambda: lv.load_model("gaussian_10d"),
-    "dense": dense_model,
+    "dense": lambda: dense_model("cos(x0) + x1"),
+    "dense and quadratic": lambda: dense_model("x1"),
     "own correction": lambda: TILTED.replace(correction=["sin(3*x)"]),
     "transcendental": lambda: lv.Model(
         "(x^2 + y^2)/2 + 2*exp(-x^2 - y^2/2) + 0.3*sin(x + y) + log(cosh(x)) + (1 + y^2)^0.7",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,24 @@ _LARGEST_UNROLLED = 256  # entries that are not zero
 _TILE = 4
 
 
-def times(matrix: Terms, vector: Terms) -> Terms:
+class Affine(NamedTuple):
+    """The vector `linear` · x + `rest`, for a constant matrix `linear`."""
+
+    linear: Terms
+    x: Terms
+    rest: Terms
+
+
+def times(matrix: Terms, vector: Terms | Affine) -> Terms:
     """The product of a square matrix and a vector."""
+    if isinstance(vector, Affine):
+        linear, x, rest = vector
+        if _is_constant(matrix) and _is_constant(rest):
+            return times(matrix @ linear, x) + matrix @ rest
+        return times(matrix, times(linear, x) + rest)
     d = len(vector)
     if not _is_constant(matrix) or np.count_nonzero(matrix) <= max(_LARGEST_UNROLLED, 8 * d):
-        return np.asarray(matrix @ vector)
+        return matrix @ vector
     padding = -d % _TILE
     data = np.append(d + padding, np.pad(matrix.astype(float), (0, padding))).tobytes()
     product = row_call(_product_rows, *vector, *[0.0] * padding, results=d + padding, data=data)

@@ -73,7 +73,7 @@ class Scheme:
         """x + γ(−σσᵀ∇V + a²Υ + ζ) + a√γ σZ."""
         d, at = self.dimension, self.at(x)
         gamma, a_squared, noise_size = (term("scalar", k) for k in range(3))
-        gradient = at.field(self.gradient, d) if gradient is None else gradient
+        gradient = at.split(self.gradient, self.symbols) if gradient is None else gradient
         sigma = self.sigma_at(x)
         correction = at.each(self.correction) * (gamma * a_squared)
         noise = normals[:d] * noise_size
@@ -81,7 +81,7 @@ class Scheme:
         if self.drift_noise:
             zeta = normals[d:] * self.drift_noise.scale + self.drift_noise.bias
             moved = moved + zeta * gamma
-        return np.asarray(moved)
+        return moved
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import add, mul
 
@@ -12,7 +12,7 @@ import sympy
 
 from verify.errors import InputError
 from verify.paths import elementary
-from verify.paths.matrices import times
+from verify.paths.matrices import Affine
 from verify.paths.terms import Term, Terms, Value, if_less, row_call, term
 
 # name: (row function, how many results it has, which of them is meant)
@@ -34,7 +34,6 @@ class Translation:
     """Formulas at one point: `values` says what each symbol stands for."""
 
     def __init__(self, values: Mapping[sympy.Symbol, Value]) -> None:
-        self._symbols = list(values)
         self._known: dict[sympy.Expr, Value] = dict(values)
 
     def __call__(self, formula: sympy.Expr) -> Value:
@@ -45,10 +44,10 @@ class Translation:
     def each(self, formulas: Iterable[sympy.Expr]) -> Terms:
         return np.array([self(formula) for formula in formulas], dtype=object)
 
-    def field(self, formulas: Iterable[sympy.Expr], d: int) -> Terms:
-        """d formulas, with their part that is linear in the first d symbols as a matrix product."""
-        columns = {symbol: j for j, symbol in enumerate(self._symbols[:d])}
-        linear, rest = np.zeros((d, d)), np.zeros(d, dtype=object)
+    def split(self, formulas: Sequence[sympy.Expr], symbols: Sequence[sympy.Symbol]) -> Affine:
+        """d formulas, with their part that is linear in d symbols set apart as a matrix."""
+        d, columns = len(symbols), {symbol: j for j, symbol in enumerate(symbols)}
+        linear, rest = np.zeros((d, d), dtype=object), np.zeros(d, dtype=object)
         for i, formula in enumerate(formulas):
             for summand in sympy.Add.make_args(formula):
                 coefficient, factor = summand.as_coeff_Mul()
@@ -56,7 +55,7 @@ class Translation:
                     linear[i, columns[factor]] += float(coefficient)
                 else:
                     rest[i] += self(summand)
-        return np.asarray(times(linear.astype(object), self.each(columns)) + rest)
+        return Affine(linear, self.each(symbols), rest)
 
     def _translate(self, formula: sympy.Expr) -> Value:
         if formula.is_number:
