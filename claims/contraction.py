@@ -17,15 +17,11 @@ claim = lv.Claim(
 )
 LINES = ["tilted_wells", "twin_wells"]
 WELLS = [*LINES, "plane_wells"]
-APART = r"$W_1(X_t^x, X_t^y)$"
+APART = (r"$\rho_a t$", r"$W_1(X_t^x, X_t^y)$")
+TARGETS = {"two-starts": False, "to-gibbs": True}
 
 
-@claim.check(
-    on=WELLS,
-    needs=[lv.at_most_planar],
-    evidence="law",
-    variants={"two-starts": False, "to-gibbs": True},
-)
+@claim.check(on=WELLS, needs=[lv.at_most_planar], evidence="law", variants=TARGETS)
 def decay_at_the_gap(model: lv.Model, budget: lv.Budget, to_gibbs: bool) -> lv.Finding:
     r"""$W_1$ falls like $e^{-\rho_a t}$, between two starts and towards $\nu_a$."""
     scales = lv.scales(model)
@@ -35,96 +31,71 @@ def decay_at_the_gap(model: lv.Model, budget: lv.Budget, to_gibbs: bool) -> lv.F
         distances = lv.gibbs_lag(model, a, start=scales.trap, times=times)
     else:
         distances = lv.start_distance(model, a, starts=(scales.trap, scales.home), times=times)
-    fit = lv.fit_exponential(
-        clock, distances, (r"$\rho_a t$", r"$W_1(X_t^x, \nu_a)$" if to_gibbs else APART)
-    )
-    return fit.decay().given(a=a).within(1, margin=lv.law_margin(model))
-
-
-def arrhenius_slope(model: lv.Model, budget: lv.Budget) -> tuple[lv.Measurement, float]:
-    r"""The fitted C₂ in units of `level`², and that unit."""
-    levels, unit = lv.scales(model).metastable_levels(budget.points), lv.scales(model).level ** 2
-    gaps = [lv.spectral_gap(model, a, tolerance=0.01) for a in levels]
-    fit = lv.fit_exponential(unit / levels**2, gaps, ("$a_0^2/a^2$", r"$\rho_a$"))
-    return fit.decay().given(a_0=unit**0.5), unit
+    axes = (APART[0], r"$W_1(X_t^x, \nu_a)$") if to_gibbs else APART
+    fit = lv.fit_exponential(clock, distances, axes).decay().given(a=a)
+    return fit.within(1, margin=lv.law_margin(model))
 
 
 @claim.check(on=[*WELLS, "single_well"], needs=[lv.at_most_planar], evidence="law")
-def arrhenius_law(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+def arrhenius_law(model: lv.Model, budget: lv.Budget, depth: float | None = None) -> lv.Finding:
     r"""$\log \rho_a$ falls like $-2H/a^2$, where the critical depth $H$ is 0 for a single well."""
-    fit, unit = arrhenius_slope(model, budget)
-    return fit.within(2 * lv.landscape(model).critical_depth / unit, margin=lv.law_margin(model))
+    scales = lv.scales(model)
+    levels, unit = scales.metastable_levels(budget.points), scales.level
+    gaps = [lv.spectral_gap(model, a, tolerance=0.01) for a in levels]
+    fit = lv.fit_exponential((unit / levels) ** 2, gaps, ("$a_0^2/a^2$", r"$\rho_a$")).decay()
+    depth = scales.wells.critical_depth if depth is None else depth
+    return fit.given(a_0=unit, H=depth).within(2 * depth / unit**2, margin=lv.law_margin(model))
 
 
 @claim.control(on=["tilted_wells"], fixed=True, evidence="law")
 def rate_free_of_a(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    """With a barrier, no rate of contraction serves for every noise level."""
-    return arrhenius_slope(model, budget)[0].within(0, margin=lv.law_margin(model))
+    """With a barrier, no one rate of contraction serves for every noise level."""
+    return arrhenius_law(model, budget, depth=0)
 
 
 @claim.check(on=WELLS, needs=[lv.at_most_planar], evidence="law")
 def eyring_kramers(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""$\rho_a$ has the Eyring–Kramers prefactor as $a \to 0$."""
     levels = lv.scales(model).metastable_levels(budget.points)
-    ratios = [
-        lv.spectral_gap(model, a, tolerance=2e-3) / lv.eyring_kramers_gap(model, a) for a in levels
-    ]
-    return lv.fit_limit(levels**2, ratios, ("$a^2$", r"$\rho_a / \rho_a^{\mathrm{EK}}$")).within(
-        1, margin=0.02
-    )
+    gaps = lv.Estimate.of([lv.spectral_gap(model, a, tolerance=2e-3) for a in levels])
+    ratios = gaps / [lv.eyring_kramers_gap(model, a) for a in levels]
+    limit = lv.fit_limit(levels**2, ratios, ("$a^2$", r"$\rho_a / \rho_a^{\mathrm{EK}}$"))
+    return limit.within(1, margin=0.02)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line, lv.several_wells], evidence="law")
 def prefactor(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""Starts astride the critical saddle need a prefactor of order $1/a$, so any $C_1 > 0$ serves."""
+    r"""Starts astride the critical saddle need a prefactor of order $1/a$: any $C_1 > 0$ serves."""
     wells, levels = lv.landscape(model), lv.scales(model).metastable_levels(budget.points)
     saddle, prefactors = wells.saddles[wells.passes[np.argmax(wells.climbs)]], []
     for a in levels:
-        offset, time = (
-            a / np.sqrt(-8 * model.hessian_at(saddle)[0]),
-            1 / lv.spectral_gap(model, a).value,
-        )
-        apart = lv.start_distance(
-            model, a, starts=(saddle - offset, saddle + offset), times=[time], tolerance=2e-4
-        )
-        prefactors.append(apart[0] * np.e / (2 * offset[0]))
-    fit = lv.fit_power(
-        levels, prefactors, ("$a$", r"$e^{\rho_a t}\, W_1 / |x - y|$"), bend=levels**2
-    )
-    return fit.within(-1, margin=0.02)
+        offset = a / np.sqrt(-8 * model.hessian_at(saddle).item())
+        starts, time = (saddle - offset, saddle + offset), 1 / lv.spectral_gap(model, a).value
+        (apart,) = lv.start_distance(model, a, starts=starts, times=time, tolerance=2e-4)
+        prefactors.append(apart * np.e / (2 * offset))
+    axes = ("$a$", r"$e^{\rho_a t}\, W_1 / |x - y|$")
+    return lv.fit_power(levels, prefactors, axes, bend=levels**2).within(-1, margin=0.02)
 
 
-def coupled_paths(
-    model: lv.Model, budget: lv.Budget, paths: int
-) -> tuple[lv.Array, lv.Array, lv.Array, lv.Estimate]:
-    """Pairs from the trap and from the minimiser, with ρ_a t and the law's W₁ at those times.
-
-    They share their noise, by reflection while they are far apart above d = 1.
-    """
+def coupling_plan(model: lv.Model) -> tuple[float, lv.PowerSteps, lv.Array, lv.Array]:
+    """A noise level, constant steps, the times at which coupled paths are read, and ρ_a t."""
     scales = lv.scales(model)
-    a, step, gap = scales.level, scales.safe_step / 16, lv.spectral_gap(model, scales.level).value
-    times = lv.PowerSteps(step, eta=0).reached(np.linspace(0.75, 2.25, 4) / gap)
-    reflected = model.dimension > 1 and not model.is_gaussian
-    partner = lv.Partner(start=scales.home, reflect_beyond=scales.width(a) if reflected else None)
-    paths = budget.paths(paths, steps=2 * times[-1] / step)
-    pairs = lv.couple(
-        model, a, partner, steps=step, start=scales.trap, times=times, paths=paths, seed=budget.seed
-    )
-    return (
-        *pairs,
-        gap * times,
-        lv.start_distance(model, a, starts=(scales.trap, scales.home), times=times),
-    )
+    steps, gap = lv.PowerSteps(scales.safe_step / 16, eta=0), lv.spectral_gap(model, scales.level)
+    times = steps.reached(np.linspace(0.75, 2.25, 4) / gap.value)
+    return scales.level, steps, times, gap.value * times
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line, lv.lipschitz_gradient], evidence="paths")
 def coupled_decay(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    """On a line shared noise is an optimal coupling. Its $W_1$ decays as the law's does."""
-    first, second, clock, law = coupled_paths(model, budget, 2**16)
-    fit = lv.fit_exponential(
-        clock, lv.matched_distance(first, second), (r"$\rho_a t$", APART), law=law
-    )
-    return fit.decay().as_the_law(margin=0.1)
+    """On a line shared noise is an optimal coupling, so the pairs meet as fast as the laws do."""
+    a, steps, times, clock = coupling_plan(model)
+    x, y = lv.scales(model).trap, lv.scales(model).home
+    sample = budget.sample(2**16, 2 * steps.count(times)[-1])
+    pairs = lv.couple(model, a, lv.Partner(start=y), steps=steps, start=x, times=times, **sample)
+    chains = (lv.euler_laws(model, a, steps=steps, start=start, times=times) for start in (x, y))
+    fit = lv.fit_exponential(clock, lv.matched_distance(*pairs), APART, law=[*map(lv.w1, *chains)])
+    diffusion = lv.fit_exponential(clock, lv.start_distance(model, a, starts=(x, y), times=times))
+    return fit.decay().given(a=a).within(-diffusion.estimate.value, margin=0.1)
 
 
 @claim.check(
@@ -133,9 +104,12 @@ def coupled_decay(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     evidence="paths",
 )
 def coupled_bracket(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    """The law's $W_1$ lies below the cost of the coupling, and above the best linear test function."""
-    first, second, clock, law = coupled_paths(model, budget, 2**6 if model.is_gaussian else 2**16)
-    lower, upper = lv.w1_lower_bound(first, second), lv.w1_upper_bound(first, second)
-    return lv.bracket(clock, lower, law, upper, (r"$\rho_a t$", APART), scale=law[0]).at_most(
-        0, margin=0.1
-    )
+    """The law's $W_1$ lies between a linear test function and a coupling by reflection."""
+    (a, steps, times, clock), scales = coupling_plan(model), lv.scales(model)
+    x, y = scales.trap, scales.home
+    partner = lv.Partner(start=y, reflect_beyond=scales.width(a))
+    sample = budget.sample(2**17 // model.dimension, 2 * steps.count(times)[-1])
+    pairs = lv.couple(model, a, partner, steps=steps, start=x, times=times, **sample)
+    law = lv.start_distance(model, a, starts=(x, y), times=times)
+    lower, upper = lv.w1_lower_bound(*pairs), lv.w1_upper_bound(*pairs)
+    return lv.bracket(clock, lower, law, upper, APART, scale=law[0]).at_most(0, margin=0.1)

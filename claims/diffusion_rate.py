@@ -30,38 +30,25 @@ claim = lv.Claim(
     errata=[EVERY_ALPHA, LIMIT],
 )
 LINES = ["tilted_wells", "twin_wells"]
-LAG = r"$W_1(Y_t, \nu_{a(t)})$"
+MATRICES = ["plane_wells", "gaussian_10d"]
+LAG = ("$t$", r"$W_1(Y_t, \nu_{a(t)})$")
+FACTORS = {"1.1": 1.1, "1.3": 1.3, "1.6": 1.6, "2": 2, "3": 3}  # A/A*
+EULER = [lv.lipschitz_gradient]
 
 
-def lag_exponent(model: lv.Model, budget: lv.Budget, factor: float) -> tuple[lv.Measurement, float]:
-    """The exponent measured with A = factor · A*, and the predicted one."""
+@claim.check(on=LINES, needs=[lv.on_a_line], evidence="law", variants=FACTORS)
+def exponent(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
+    r"""With $A/A^\star$ as the variant, the lag falls like $t^{-\alpha(A)}$, up to a known log."""
     scales = lv.scales(model)
     cooling = scales.cooling(factor)
-    times, decay = scales.late_times(cooling, budget.points), lv.predicted_decay(model, cooling.A)
+    times = scales.late_times(cooling, budget.points)
     lags = lv.gibbs_lag(model, cooling, start=scales.trap, times=times)
-    fit = lv.fit_power(times, lags, ("$t$", LAG), over=decay.logarithm(times / scales.time))
-    fit = fit.widened(
-        "competing terms", lv.unsettled_exponent(model, cooling.A, times / scales.time)
-    )
-    marks = {r"$A^\star$": scales.wells.critical_constant}
-    return fit.decay().given(A=cooling.A).along("$A$", cooling.A, marks), decay.exponent
+    fit = lv.fit_lag(model, cooling, times, lags, LAG)
+    fit = fit.along("$A$", cooling.A, marks={r"$A^\star$": scales.wells.critical_constant})
+    return fit.within(lv.predicted_exponent(model, cooling.A), margin=lv.law_margin(model))
 
 
-@claim.check(
-    on=LINES,
-    needs=[lv.on_a_line],
-    evidence="law",
-    variants={"near-critical": 1.1, "low": 1.3, "middle": 1.6, "high": 2, "far": 3},
-)
-def exponent(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
-    r"""The lag falls like $t^{-\alpha(A)}$, once its known power of $\log t$ is divided out."""
-    measured, predicted = lag_exponent(model, budget, factor)
-    return measured.within(predicted, margin=lv.law_margin(model))
-
-
-@claim.check(
-    on=["plane_wells", "gaussian_10d"], needs=[lv.above_a_line, lv.computable_law], evidence="law"
-)
+@claim.check(on=MATRICES, needs=[lv.above_a_line, lv.computable_law], evidence="law")
 def exponent_above_a_line(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""The same exponent holds with a matrix $\sigma$."""
     return exponent(model, budget, 1.5)
@@ -70,7 +57,7 @@ def exponent_above_a_line(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 @claim.erratum(EVERY_ALPHA, on=["twin_wells"], fixed=True, evidence="law")
 def every_exponent(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""At a fixed $A$, even twice the critical one, the exponent stays short of 1."""
-    return lag_exponent(model, budget, 2)[0].at_least(1, margin=0.02)
+    return exponent(model, budget, 2).measurement.at_least(1, margin=0.02)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
@@ -81,8 +68,8 @@ def distance_to_limit(model: lv.Model, budget: lv.Budget, factor: float = 2) -> 
     times = scales.late_times(cooling, budget.points)
     measured = lv.limit_lag(model, cooling, start=scales.trap, times=times)
     ideal = [lv.w1(lv.gibbs(model, a), lv.limit_law(model)) for a in cooling(times)]
-    fit = lv.agreement(times, measured, ideal, ("$t$", r"$W_1(Y_t, \nu^\star)$"), scale=ideal)
-    return fit.given(A=cooling.A).within(0, margin=0.02)
+    misfit = lv.agreement(times, measured, ideal, ("$t$", r"$W_1(Y_t, \nu^\star)$"), scale=ideal)
+    return misfit.given(A=cooling.A).within(0, margin=0.02)
 
 
 @claim.control(on=LINES, fixed=True, evidence="law")
@@ -93,89 +80,50 @@ def below_the_critical_constant(model: lv.Model, budget: lv.Budget) -> lv.Findin
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
 def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""$\sup_t t^\alpha W_1$ grows no faster than $\max(1 + \|x_0\|, V(x_0))$, in the model's units."""
+    r"""$\sup_t t^\alpha W_1$ grows no faster than $\max(1 + \|x_0\|, V(x_0))$, in natural units."""
     scales = lv.scales(model)
     cooling, clock = scales.cooling(2), np.geomspace(0.1, 1e4, 21)
-    weights = clock ** lv.predicted_exponent(model, cooling.A)
+    times, weights = scales.time * clock, clock ** lv.predicted_exponent(model, cooling.A)
     starts = np.array([scales.uphill(rise) for rise in np.geomspace(1, 256, budget.points)])
-    lags = [
-        lv.gibbs_lag(model, cooling, start=x, times=scales.time * clock, tolerance=0.02)
-        for x in starts
-    ]
+    lags = [lv.gibbs_lag(model, cooling, start=x, times=times, tolerance=0.02) for x in starts]
+    suprema = [(lag * weights).largest() for lag in lags]
     distances = np.abs(starts - scales.home)[:, 0] / scales.width(scales.level)
     heights = (model.potential_at(starts) - scales.wells.minimum) / scales.level**2
-    excess = lv.bound_excess(
-        distances,
-        [(lag * weights).largest() for lag in lags],
-        np.maximum(1 + distances, 1 + heights),
-        (r"$\|x_0\|$", r"$\sup_t t^\alpha W_1$"),
-    )
+    axes = (r"$\|x_0\|$", r"$\sup_t t^\alpha W_1$")
+    excess = lv.bound_excess(distances, suprema, 1 + np.maximum(distances, heights), axes)
     return excess.given(A=cooling.A).at_most(lv.BOUND_FACTOR)
 
 
-@claim.check(
-    on=[*LINES, "plane_wells"], needs=[lv.at_most_planar, lv.lipschitz_gradient], evidence="paths"
-)
+@claim.check(on=[*LINES, "plane_wells"], needs=[lv.at_most_planar, *EULER], evidence="paths")
 def paths_follow_the_law(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     """While the lag is above the sampling floor, paths and the law give the same one."""
     scales = lv.scales(model)
-    cooling, step = scales.cooling(1.5), scales.safe_step / 32
-    times, start = scales.safe_step * np.array([1, 3, 9]), scales.trap
-    paths = lv.simulate(
-        model,
-        cooling,
-        steps=step,
-        start=start,
-        times=times,
-        paths=budget.paths(2**17),
-        seed=budget.seed,
-    )
-    lags = [
-        lv.sample_distance(x, lv.gibbs(model, a))
-        for x, a in zip(paths, cooling(times), strict=True)
-    ]
-    law, at_start = (
-        lv.gibbs_lag(model, cooling, start=start, times=times),
-        lv.w1(lv.gibbs(model, cooling.A), [start]),
-    )
-    return (
-        lv.agreement(times, lags, law, ("$t$", LAG), scale=at_start)
-        .given(A=cooling.A)
-        .within(0, margin=0.05)
-    )
+    cooling, step, x = scales.cooling(1.5), scales.safe_step / 32, scales.trap
+    times = scales.safe_step * np.array([1, 3, 9])
+    paths = lv.simulate(model, cooling, steps=step, start=x, times=times, **budget.sample(2**17))
+    lags = [*map(lv.sample_distance, paths, [lv.gibbs(model, a) for a in cooling(times)])]
+    law = lv.gibbs_lag(model, cooling, start=x, times=[0, *times])
+    misfit = lv.agreement(times, lags, law[1:], LAG, scale=law[0])
+    return misfit.given(A=cooling.A).within(0, margin=0.05)
 
 
 @claim.check(
     on=["single_well", "gaussian_10d"],
-    needs=[lv.one_well, lv.lipschitz_gradient],
+    needs=[lv.one_well, *EULER],
     evidence="paths",
     variants={"from-above": True, "from-below": False},
 )
 def coupled_exponent(model: lv.Model, budget: lv.Budget, from_above: bool) -> lv.Finding:
     r"""Below the floor, a copy held at $a(t)$ brackets the lag. Both sides fall like $1/t$."""
     scales = lv.scales(model)
-    cooling, step = scales.cooling(0.25), scales.safe_step / 2
-    clock = lv.PowerSteps(step / scales.time, eta=0).reached(np.geomspace(30, 1000, 4))
-    paths, bounds = (
-        budget.paths(2**14 // model.dimension, steps=3 * clock[-1] * scales.time / step),
-        [],
-    )
-    for n, time in enumerate(scales.time * clock):
-        copy = lv.Partner(noise=float(cooling(time)))
-        pair = lv.couple(
-            model,
-            cooling,
-            copy,
-            steps=step,
-            start=scales.home,
-            times=[time],
-            paths=paths,
-            seed=budget.seed + n,
-        )
-        bounds.append(
-            (lv.w1_upper_bound(*pair) if from_above else lv.w1_lower_bound(*pair, scales.home))[0]
-        )
-    decay = lv.predicted_decay(model, cooling.A)
+    cooling, steps, x = scales.cooling(0.25), scales.steps(eta=0), scales.home
+    times, bounds = steps.reached(scales.time * np.geomspace(30, 1000, 4)), []
+    for n, t in enumerate(times):
+        sample = budget.sample(2**14 // model.dimension, 3 * times[-1] / steps.first, stream=n)
+        copy = lv.Partner(noise=float(cooling(t)))
+        pairs = lv.couple(model, cooling, copy, steps=steps, start=x, times=t, **sample)
+        (bound,) = lv.w1_upper_bound(*pairs) if from_above else lv.w1_lower_bound(*pairs, centre=x)
+        bounds.append(bound)
     # The schedule's own clock reads t + e.
-    fit = lv.fit_power(clock + np.e, bounds, (r"$t/\tau + e$", LAG), over=decay.logarithm(clock))
-    return fit.decay().given(A=cooling.A).within(decay.exponent, margin=0.1)
+    fit = lv.fit_lag(model, cooling, times + np.e * scales.time, bounds, LAG)
+    return fit.within(lv.predicted_exponent(model, cooling.A), margin=0.1)

@@ -23,6 +23,8 @@ claim = lv.Claim(
 )
 WELLS = ["tilted_wells", "twin_wells", "plane_wells"]
 DISTANCE = r"$W_1(\nu_a, \nu^\star)$"
+SPREAD = ("$a$", r"$E\|\bar X - x^\star\|$")
+EULER = [*lv.standing_hypotheses, lv.lipschitz_gradient]
 
 
 def distances_to_limit(model: lv.Model, levels: lv.Array) -> lv.Estimate:
@@ -30,26 +32,21 @@ def distances_to_limit(model: lv.Model, levels: lv.Array) -> lv.Estimate:
 
 
 @claim.check(on=WELLS, needs=[lv.at_most_planar], evidence="law")
-def order_in_a(model: lv.Model, budget: lv.Budget, order: float = 1) -> lv.Finding:
+def order_in_a(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     """Laplace's method puts the mass within $O(a)$ of the minimisers."""
     levels = lv.scales(model).small_noise_levels(budget.points)
     fit = lv.fit_power(levels, distances_to_limit(model, levels), ("$a$", DISTANCE))
-    return fit.within(order, margin=0.02)
+    return fit.within(1, margin=0.02)
 
 
 @claim.check(on=WELLS, needs=[lv.at_most_planar], evidence="law")
 def constant(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""$W_1/a$ tends to $C = \sum_i w_i\, E\|(2\nabla^2 V(x_i))^{-1/2} Z\|$."""
-    levels, predicted = (
-        lv.scales(model).small_noise_levels(budget.points),
-        lv.laplace_constant(model),
-    )
+    levels = lv.scales(model).small_noise_levels(budget.points)
+    predicted = lv.laplace_constant(model)
     ratios = distances_to_limit(model, levels) / (predicted * levels)
-    return (
-        lv.fit_limit(levels, ratios, ("$a$", "$W_1 / Ca$"))
-        .given(C=predicted)
-        .within(1, margin=0.02)
-    )
+    limit = lv.fit_limit(levels, ratios, ("$a$", "$W_1 / Ca$"))
+    return limit.given(C=predicted).within(1, margin=0.02)
 
 
 @claim.check(on=["twin_wells"], needs=[lv.several_minimisers, lv.at_most_planar], evidence="law")
@@ -75,29 +72,32 @@ def order_one_when_flat(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     return order_in_a(model, budget)
 
 
-@claim.check(
-    on=[*WELLS, "gaussian_10d"],
-    needs=[*lv.standing_hypotheses, lv.lipschitz_gradient],
-    evidence="paths",
-)
-def spread_of_paths(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""Paths started at a minimiser settle at a mean distance $Ca$ from it, as $\nu_a$ does."""
-    scales = lv.scales(model)
-    levels, step, times = (
-        scales.small_noise_levels(4),
-        scales.safe_step / 16,
-        scales.time * np.linspace(3, 6, 13),
-    )
-    # A distance varies less in higher dimension, so fewer paths resolve it.
-    paths = budget.paths(2**14 // model.dimension, steps=len(levels) * times[-1] / step)
-    start, spreads = lv.draw(lv.limit_law(model), paths, budget.seed), []
+def spreads(model: lv.Model, budget: lv.Budget, levels: lv.Array) -> list[lv.Estimate]:
+    """At each level, the time average of ‖X̄ − x*‖ over paths started at a minimiser x*."""
+    scales, averages = lv.scales(model), []
+    step, times = scales.safe_step / 16, scales.time * np.linspace(3, 6, 13)
     for n, a in enumerate(levels):
-        x = lv.simulate(
-            model, a, steps=step, start=start, times=times, paths=paths, seed=budget.seed + n
-        )
-        spreads.append(lv.path_mean(np.linalg.norm(x - start, axis=-1).mean(axis=0)))
-    predicted = lv.laplace_constant(model) * levels
-    fit = lv.agreement(
-        levels, spreads, predicted, ("$a$", r"$E\|\bar X - x^\star\|$"), scale=predicted
-    )
-    return fit.within(0, margin=0.06)
+        # A distance varies less in higher dimension, so fewer paths resolve it.
+        sample = budget.sample(2**14 // model.dimension, len(levels) * times[-1] / step, stream=n)
+        start = lv.draw(lv.limit_law(model), **sample)
+        paths = lv.simulate(model, a, steps=step, start=start, times=times, **sample)
+        averages.append(lv.path_mean(np.linalg.norm(paths - start, axis=-1).mean(axis=0)))
+    return averages
+
+
+@claim.check(on=[*WELLS, "gaussian_10d"], needs=[lv.computable_law, *EULER], evidence="paths")
+def order_from_paths(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    """Paths started at a minimiser stay at a distance of order $a$ from it."""
+    levels = lv.scales(model).small_noise_levels(4)
+    law = distances_to_limit(model, levels)
+    fit = lv.fit_power(levels, spreads(model, budget, levels), SPREAD, law=law)
+    return fit.within(1, margin=0.05)
+
+
+@claim.check(on=[*WELLS, "gaussian_10d"], needs=EULER, evidence="paths")
+def constant_from_paths(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    """That distance is $Ca$, with the same constant $C$."""
+    a, predicted = lv.scales(model).small_level / 2, lv.laplace_constant(model)
+    (spread,) = spreads(model, budget, np.array([a]))
+    found = lv.measurement(spread / (predicted * a), f"{SPREAD[1]} over $Ca$")
+    return found.given(a=a, C=predicted).within(1, margin=0.05)

@@ -1,21 +1,19 @@
 from .errors import InputError, PathOverflow, Unresolved, VerifyError
 from .estimate import Array, Estimate
+from .inference.curves import curve
 from .inference.finding import Finding, Measurement
-from .inference.fits import (
+from .inference.fits import fit_exponential, fit_limit, fit_line, fit_power
+from .inference.lag_exponent import fit_lag
+from .inference.portrait import densities
+from .inference.readings import (
     BOUND_FACTOR,
     agreement,
     bound_excess,
     bracket,
-    curve,
-    fit_exponential,
-    fit_limit,
-    fit_line,
-    fit_power,
     largest,
     measurement,
     smallest,
 )
-from .inference.portrait import densities
 from .laws.chain import euler_laws, euler_stationary_law
 from .laws.diffusion import diffusion_laws
 from .laws.gaussian import Gaussian
@@ -27,6 +25,9 @@ from .measure.descent import Descent
 from .measure.domino import Domino, one_step_error
 from .measure.escape import Trap, excess, excess_probability
 from .measure.lags import euler_bias, euler_error, gibbs_lag, limit_lag, start_distance
+from .measure.level_change import level_change
+from .measure.plateau_schedule import PlateauSchedule
+from .measure.plateaus import Plateaus
 from .measure.sampled import (
     draw,
     matched_distance,
@@ -35,7 +36,14 @@ from .measure.sampled import (
     w1_lower_bound,
     w1_upper_bound,
 )
-from .model.conditions import computable_law, in_the_plane, several_minimisers, standing_hypotheses
+from .model.asymptotics import SymbolicSchedule
+from .model.conditions import (
+    computable_law,
+    in_the_plane,
+    nonzero_correction,
+    several_minimisers,
+    standing_hypotheses,
+)
 from .model.cooling import ConstantNoise, Cooling, LogCooling, PlateauCooling, PowerCooling
 from .model.exponents import (
     Decay,
@@ -43,7 +51,6 @@ from .model.exponents import (
     is_mirrored,
     predicted_decay,
     predicted_exponent,
-    unsettled_exponent,
 )
 from .model.files import load_model
 from .model.flux import generic_model, gibbs_flux, gibbs_imbalance
@@ -71,6 +78,7 @@ from .model.requirement import Requirement
 from .model.scales import Scales, law_margin, scales
 from .model.steps import DriftNoise, PowerSteps
 from .model.symbolic import residual_size
+from .model.symmetry import uneven_line
 from .model.valley import Valley
 from .paths.couple import Partner, couple
 from .paths.simulate import simulate
@@ -103,11 +111,14 @@ __all__ = [
     "Partner",
     "PathOverflow",
     "PlateauCooling",
+    "PlateauSchedule",
+    "Plateaus",
     "Points",
     "PowerCooling",
     "PowerSteps",
     "Requirement",
     "Scales",
+    "SymbolicSchedule",
     "Trap",
     "Unresolved",
     "Valley",
@@ -137,6 +148,7 @@ __all__ = [
     "excess_probability",
     "eyring_kramers_gap",
     "fit_exponential",
+    "fit_lag",
     "fit_limit",
     "fit_line",
     "fit_power",
@@ -153,6 +165,7 @@ __all__ = [
     "laplace_constant",
     "largest",
     "law_margin",
+    "level_change",
     "limit_lag",
     "limit_law",
     "lipschitz_gradient",
@@ -160,6 +173,7 @@ __all__ = [
     "matched_distance",
     "measurement",
     "nondegenerate_minima",
+    "nonzero_correction",
     "on_a_line",
     "one_step_error",
     "one_well",
@@ -179,7 +193,7 @@ __all__ = [
     "start_distance",
     "stationary_law",
     "sunspot_cycle",
-    "unsettled_exponent",
+    "uneven_line",
     "varying_sigma",
     "w1",
     "w1_lower_bound",

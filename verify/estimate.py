@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -122,6 +122,9 @@ class Estimate:
             None if self.replicates is None else np.stack([r[index] for r in self.replicates])
         )
         return Estimate(self.value[index], bounds, replicates)
+
+    def __iter__(self) -> Iterator[Estimate]:
+        return (self[i] for i in range(len(self)))
 
     def __len__(self) -> int:
         return len(self.value)

@@ -20,8 +20,8 @@ Parameter = float | tuple[float, float]
 _REMEDIES = {
     "sampling": "more paths would reduce it (--profile full)",
     "sampling floor": "more paths would reduce it (--profile full)",
-    "window": "the curve still bends, so a range further into the asymptotic regime would reduce it",
-    "competing terms": "two terms of nearly equal exponents have not parted; another A would part them",
+    "window": "the curve still bends, so a range nearer to the limit would reduce it",
+    "competing terms": "two terms have nearly equal exponents, which another A would part",
     "grid": "a finer grid would reduce it",
     "time step": "smaller time steps would reduce it",
     "domain": "a wider domain would reduce it",
@@ -87,9 +87,9 @@ class Measurement:
             raise InputError("a criterion judges one number: fit the curve, or pick one point")
         if not math.isfinite(self.estimate.value + self.estimate.error):
             raise Unresolved("the measurement has no finite interval: its error exceeds its size")
-        return Finding(self._drawn_against(criterion), criterion)
+        return Finding(self, criterion)
 
-    def _drawn_against(self, criterion: Criterion) -> Measurement:
+    def drawn_against(self, criterion: Criterion) -> Measurement:
         """The measurement with the prediction added to its plot, where one can be drawn."""
         return self
 
@@ -100,6 +100,11 @@ class Finding:
 
     measurement: Measurement
     criterion: Criterion
+
+    @property
+    def plot(self) -> Plot | None:
+        """The measurement's curves, with the prediction among them where it can be drawn."""
+        return self.measurement.drawn_against(self.criterion).plot
 
     @property
     def interval(self) -> tuple[float, float]:

@@ -80,7 +80,7 @@ class Grid:
         )
 
     def point_mass(self, start: Array) -> Array:
-        return np.eye(1, len(self.nodes), int(np.argmin(np.abs(self.nodes - start[0]))))[0]
+        return np.eye(1, len(self.nodes), int(np.abs(self.nodes - start[0]).argmin())).ravel()
 
     def advance(
         self, masses: Array, sizes: Array, levels: Array, zeta: DriftNoise = _NO_NOISE

@@ -18,7 +18,7 @@ TAIL = 32  # the density is dropped where it falls below e^(−TAIL) of its peak
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """The law ∝ exp(−energy). `modes` lists its peaks, and `frame` has its natural axes as columns."""
+    """The law ∝ exp(−energy), with peaks at `modes` and the columns of `frame` as its axes."""
 
     energy: Field
     modes: Array
@@ -64,19 +64,11 @@ def graded_around(
     def in_frame(z: Array) -> Array:
         return field(z @ frame.T)
 
-    centres = np.linalg.solve(frame, features.T).T
+    centres = np.asarray(np.linalg.solve(frame, features.T).T, dtype=float)
     low, high = sublevel_bounds(in_frame, centres, level)
-    return tuple(
-        Grading(
-            low[axis],
-            high[axis],
-            centres[:, axis],
-            np.minimum(
-                [half_width(in_frame, z, way, change) for z in centres], (high - low)[axis] / 8
-            ),
-        )
-        for axis, way in enumerate(np.eye(len(frame)))
-    )
+    ways = np.eye(len(frame))
+    widths = np.array([[half_width(in_frame, z, way, change) for way in ways] for z in centres])
+    return tuple(map(Grading, low, high, centres.T, np.minimum(widths, (high - low) / 8).T))
 
 
 def common_mesh(laws: Sequence[Density], fineness: float) -> Mesh:

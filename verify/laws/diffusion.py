@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate
+from verify.laws.domain import Domain
 from verify.laws.fokker_planck import evolve
-from verify.laws.generator import Domain, Generator
+from verify.laws.generator import Generator
 from verify.laws.line import LineLaw
 from verify.laws.refinement import USELESS, refine
 from verify.model.arguments import as_point, as_times, positive
@@ -29,7 +30,7 @@ Reading = Callable[[Generator, Array, float], float]
 
 @dataclass(frozen=True, eq=False)
 class Evolution:
-    """The law from `starts[0]`, less the equilibrium at a(t) or, if given, the law from `starts[1]`."""
+    """The law from the first start, less the equilibrium at a(t) or the law from a second start."""
 
     model: Model
     cooling: Cooling
@@ -60,18 +61,18 @@ class Evolution:
 
     def solve(self, fineness: float, step_error: float) -> tuple[Generator, list[Array]]:
         if fineness not in self._generators:
-            self._generators[fineness] = self._domain.generator(fineness)
+            self._generators[fineness] = Generator(self._domain, fineness)
         generator = self._generators[fineness]
         first, *other = map(generator.point_mass, self.starts)
         initial = first - (other[0] if other else generator.equilibrium(float(self.cooling(0.0))))
         return generator, list(evolve(generator, self.cooling, initial, self.times, step_error))
 
     def measure(self, reading: Reading, tolerance: float | None = None) -> Estimate:
-        """A reading at each time. Its grid error is brought under `tolerance` if the meshes allow."""
+        """A reading at each time, with a grid error under `tolerance` if the meshes allow."""
         tolerance = positive("tolerance", tolerance or _TOLERANCE.get(self.model.dimension, 1))
         step_error = min(tolerance / 300, 1e-4)
         read: dict[tuple[float, float], Array] = {}
-        rim = []
+        rim: list[float] = []
 
         def readings(fineness: float, step_error: float = step_error) -> Array:
             generator, differences = self.solve(fineness, step_error)

@@ -14,7 +14,7 @@ from verify.laws.density import Density
 from verify.laws.line import LineLaw
 from verify.model.arguments import finite_array
 
-# ‖x‖ = ∫ (1 − exp(−s‖x‖²)) s^(−3/2) ds / 2√π. The trapezoidal rule in log s converges exponentially.
+# ‖x‖ = ∫ (1 − exp(−s‖x‖²)) s^(−3/2) ds / 2√π. Even steps in log s converge exponentially.
 _SPACING = 0.4
 LAPLACE_NODES = np.exp(np.arange(-64, 64, _SPACING))
 LAPLACE_WEIGHTS = _SPACING / np.sqrt(4 * np.pi * LAPLACE_NODES)

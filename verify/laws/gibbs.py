@@ -51,7 +51,7 @@ def well_masses(model: Model, law: Density | Gaussian) -> Estimate:
     def masses(fineness: float) -> Array:
         mesh = common_mesh([density], fineness)
         nearest = np.linalg.norm(mesh.points[:, None] - minimisers, axis=-1).argmin(axis=1)
-        return np.bincount(nearest, density.masses(mesh), len(minimisers))
+        return np.bincount(nearest, density.masses(mesh), len(minimisers)).astype(float)
 
     coarse, fine = masses(2), masses(3)
     return Estimate(fine, {"grid": fine - coarse})

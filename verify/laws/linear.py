@@ -1,8 +1,8 @@
 """The laws of Y and Ȳ for a quadratic V and a constant σ, in any dimension and at any horizon.
 
-In the normal modes, the mean and the covariance's excess over that of ν_a(t) obey linear recursions.
-Blocks of steps over which γ and a barely change are summed as geometric series. The diffusion is
-the case γ = 0.
+In the normal modes, the mean and the covariance's excess over that of ν_a(t) obey linear
+recursions. Blocks of steps over which γ and a barely change are summed as geometric series. The
+diffusion is the case γ = 0.
 """
 
 from __future__ import annotations
@@ -15,9 +15,9 @@ from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.laws.gaussian import GaussianShift
 from verify.model.cooling import Cooling
+from verify.model.harmonic import normal_modes
 from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.scales import normal_modes
 from verify.model.steps import DriftNoise, PowerSteps
 
 _MEMORY = 700  # relaxation times, after which the past has underflowed
@@ -84,7 +84,7 @@ class LinearProcess:
 
 
 def _partition(total: float, unit: float, fineness: float) -> tuple[Array, Array]:
-    """The starts and lengths of blocks that cover [0, total], growing geometrically from both ends."""
+    """The starts and lengths of blocks that cover [0, total], growing from both ends."""
 
     def ladder(shortest: float, end: float) -> Array:
         rungs = shortest * np.exp(np.arange(0, np.log(max(end / shortest, 1)), 1 / fineness))

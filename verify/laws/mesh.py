@@ -45,21 +45,29 @@ class Grading:
         spread = np.arcsinh(GROWTH * (x[..., None] - self.centres) / self.widths) / GROWTH
         return np.asarray(spread @ self._shares + self.even * (x - self.centres[0]))
 
+    def position(self, x: Array, fineness: float) -> Array:
+        """Where x falls among the nodes, counted from the first.
+
+        One node sits at the mean of the centres, so that a symmetric V gets a symmetric mesh.
+        """
+        low, middle = self.stretch(np.array([self.low, self.centres.mean()]))
+        return np.asarray(
+            np.ceil((middle - low) * fineness) + (self.stretch(x) - middle) * fineness
+        )
+
     def half_nodes(self, fineness: float) -> Array:
         """The nodes at the even positions, and the points halfway between at the odd ones."""
-        ends = self.stretch(np.array([self.low, self.high]))
-        cells = int(np.ceil((ends[1] - ends[0]) * fineness))
+        cells = int(np.ceil(self.position(np.array(self.high), fineness)))
         if cells > MAX_NODES:
             raise Unresolved(f"the mesh would need {cells} nodes along one axis")
-        targets = ends[0] + np.arange(2 * cells + 1) / (2 * fineness)
-        rungs = np.sinh(
-            np.linspace(-1, 1, 1201) * np.arcsinh(4 * (self.high - self.low) / self.widths.min())
-        )
+        targets = np.arange(2 * cells + 1) / 2
+        farthest = np.arcsinh(8 * (self.high - self.low) / self.widths.min())
+        rungs = np.sinh(np.linspace(-farthest, farthest, 1201))
         pilot = np.unique(self.centres[:, None] + self.widths[:, None] * rungs)
-        x = np.interp(targets, self.stretch(pilot), pilot)
+        x = np.interp(targets, self.position(pilot, fineness), pilot)
         for _ in range(3):
-            x -= (self.stretch(x) - targets) / self.density(x)
-        return x
+            x -= (self.position(x, fineness) - targets) / (fineness * self.density(x))
+        return np.asarray(x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +123,7 @@ class Mesh:
         shares = []
         coordinates = np.linalg.solve(self.frame, point)
         for grading, z, count in zip(self.gradings, coordinates, self.shape, strict=True):
-            position = self.fineness * np.diff(grading.stretch(np.array([grading.low, z])))
-            offset = np.abs(np.arange(count) - position)
+            offset = np.abs(np.arange(count) - grading.position(np.array(z), self.fineness))
             shares.append(
                 np.where(offset < 0.5, 0.75 - offset**2, np.maximum(1.5 - offset, 0) ** 2 / 2)
             )

@@ -9,13 +9,14 @@ from scipy.sparse.linalg import LinearOperator, eigs
 
 from verify.errors import Unresolved
 from verify.estimate import Array, Estimate
+from verify.laws.domain import TAIL, Domain
 from verify.laws.elimination import Elimination
-from verify.laws.generator import TAIL, Domain
+from verify.laws.generator import Generator
 from verify.laws.refinement import refine
 from verify.model.arguments import positive
+from verify.model.harmonic import normal_modes
 from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.scales import normal_modes
 
 _FINENESSES = {1: (3, 6, 12, 24, 48, 96, 192), 2: (1, 1.4, 2, 2.8, 4, 5.6)}
 _DEEPEST = 560  # of 2H/a²: past it the gap nears the smallest floating-point number
@@ -34,7 +35,7 @@ def spectral_gap(model: Model, a: float, *, tolerance: float = 5e-4) -> Estimate
         raise Unresolved(f"at a = {a:g} the gap is below e^−{_DEEPEST}, too small to represent")
 
     def gap(fineness: float) -> float:
-        generator = domain.generator(fineness)
+        generator = Generator(domain, fineness)
         return 1 / _largest_eigenvalue(generator.resolvent(a, shift=0), len(generator.points))
 
     found = refine(gap, _FINENESSES[model.dimension], tolerance)

@@ -10,7 +10,7 @@ from verify.estimate import Array, Estimate
 from verify.laws.linear import LinearProcess
 from verify.measure.sampled import path_mean
 from verify.model.cooling import ConstantNoise
-from verify.model.scales import normal_modes
+from verify.model.harmonic import normal_modes
 from verify.model.steps import as_steps
 from verify.model.valley import Valley
 from verify.paths.simulate import simulate

@@ -62,33 +62,30 @@ class _Dominoes:
 
 
 class Domino:
-    """The terms of the telescoping sum over the steps that reach `horizon`."""
+    """The first `count` terms of the telescoping sum."""
 
     def __init__(
-        self, model: Model, a: float, *, steps: PowerSteps | float, start: ArrayLike, horizon: float
+        self, model: Model, a: float, *, steps: PowerSteps | float, start: ArrayLike, count: int
     ) -> None:
-        steps = as_steps(steps)
-        self.count = int(steps.count(positive("the horizon", horizon))[0])
+        steps, self.count = as_steps(steps), int(positive("count", count))
         if self.count > MAX_TERMS:
-            raise Unresolved(
-                f"the horizon takes {self.count} terms, more than the limit of {MAX_TERMS}"
-            )
+            raise Unresolved(f"the sum has {self.count} terms, more than the limit of {MAX_TERMS}")
         n = np.arange(1, self.count + 1)
         self.sizes, self.elapsed = steps.size(n), steps.elapsed(n)
-        self.a, self.steps = positive("the noise level a", a), steps
+        a = positive("the noise level a", a)
         self.start = as_point(start, model.dimension)
-        self._grids = [_Dominoes(model, self.a, self.sizes, self.start, f) for f in (1.2, 1.5)]
+        self._grids = [_Dominoes(model, a, self.sizes, self.start, f) for f in (1.2, 1.5)]
 
     def _norm(self, measure: Callable[[_Dominoes], Array]) -> Estimate:
         return _on_two_grids(*(grid_norm(on.grid, measure(on)) for on in self._grids))
 
     @property
     def error(self) -> Estimate:
-        """W₁(X̄, X) at the horizon."""
+        """W₁(X̄, X) after the last step."""
         return self._norm(lambda on: on.error)
 
     def terms(self, n: int | None = None) -> Estimate:
-        """The norms of the terms k = 1, …, n of the sum that stops at step n, by default the last."""
+        """The norms of the terms k = 1, …, n of the sum to step n, by default the last."""
         return self._norm(lambda on: on.terms(n or self.count))
 
     def term(self, k: int, time_left: ArrayLike) -> Estimate:
@@ -100,18 +97,20 @@ class Domino:
         )
 
     @property
-    def remainder(self) -> float:
-        """The norm of the error less the sum of its terms."""
+    def relative_remainder(self) -> float:
+        """The norm of the error less the sum of its terms, over that of the error."""
         on = self._grids[-1]
-        return float(grid_norm(on.grid, on.error - on.terms(self.count).sum(axis=0)))
+        return float(
+            grid_norm(on.grid, on.error - on.terms(self.count).sum(axis=0)) / self.error.value
+        )
 
     @property
-    def duality_gap(self) -> float:
-        """POT's cheapest transport of the error, less ∫ f d(error) for f′ = −sign(F̄ − F)."""
+    def relative_duality_gap(self) -> float:
+        """1 − ∫ f d(error) / POT's cheapest transport of the error, for f′ = −sign(F̄ − F)."""
         on = self._grids[-1]
         error = on.error - on.laws[-1] * on.error.sum()
         best = np.append(0, np.cumsum(-np.sign(np.cumsum(error[:-1])))) * on.grid.spacing
-        return float(signed_norm(on.grid.nodes[:, None], error) - best @ error)
+        return float(1 - best @ error / signed_norm(on.grid.nodes[:, None], error))
 
 
 def one_step_error(

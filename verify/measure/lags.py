@@ -62,14 +62,11 @@ def gibbs_lag(
             generator.points, difference + (generator.equilibrium(a) - generator.gibbs(a))
         )
 
-    at_once = w1(start[None], gibbs(model, float(cooling(0.0)))) if times[0] == 0 else None
-    later = times[times > 0]
-    lags = (
-        _pruned(model, Evolution.of(model, cooling, [start], later).measure(lag, tolerance))
-        if later.size
-        else []
-    )
-    return Estimate.of([at_once] * (len(times) - len(later)) + list(lags))
+    lags = [w1(start[None], gibbs(model, float(cooling(0.0)))) for _ in times[times == 0]]
+    if (later := times[times > 0]).size:
+        evolution = Evolution.of(model, cooling, [start], later)
+        lags.extend(_pruned(model, evolution.measure(lag, tolerance)))
+    return Estimate.of(lags)
 
 
 def limit_lag(

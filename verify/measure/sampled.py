@@ -27,7 +27,7 @@ def path_mean(values: ArrayLike) -> Estimate:
 
 
 def w1_upper_bound(first: Array, second: Array) -> Estimate:
-    """E‖X − X′‖ at each time, for coupled paths (times, paths, d). Any coupling costs W₁ or more."""
+    """E‖X − X′‖ at each time, for coupled paths (times, paths, d). It is W₁ or more."""
     return path_mean(np.linalg.norm(first - second, axis=-1))
 
 
@@ -41,7 +41,7 @@ def matched_distance(first: Array, second: Array) -> Estimate:
     return Estimate.from_batches(np.array(costs))
 
 
-def w1_lower_bound(first: Array, second: Array, centre: ArrayLike | None = None) -> Estimate:
+def w1_lower_bound(first: Array, second: Array, centre: Array | None = None) -> Estimate:
     """|E f(X) − E f(X′)| at each time, for a 1-Lipschitz f, which is W₁ or less.
 
     f is the best linear function or, if `centre` is given, the distance to it.
@@ -54,20 +54,20 @@ def w1_lower_bound(first: Array, second: Array, centre: ArrayLike | None = None)
     return Estimate.from_batches(means, lambda mean: np.linalg.norm(mean, axis=-1))
 
 
-def draw(law: Law, count: int, seed: int) -> Array:
-    """Independent samples (count, d) of a law."""
+def draw(law: Law, paths: int, seed: int) -> Array:
+    """Independent samples of a law, one for each path: (paths, d)."""
     random = np.random.default_rng(seed)
     if isinstance(law, Points):
-        return random.choice(law.points, count, p=law.weights)
+        return random.choice(law.points, paths, p=law.weights)
     if isinstance(law, Gaussian):
-        return random.multivariate_normal(law.mean, law.covariance, count, method="cholesky")
+        return random.multivariate_normal(law.mean, law.covariance, paths, method="cholesky")
     mesh = common_mesh([density := as_density(law)], fineness=32 / law.dimension**2)
     cells = random.permutation(
-        np.repeat(np.arange(len(mesh.points)), random.multinomial(count, density.masses(mesh)))
+        np.repeat(np.arange(len(mesh.points)), random.multinomial(paths, density.masses(mesh)))
     )
     return np.asarray(
         mesh.points[cells]
-        + (random.random((count, law.dimension)) - 0.5) * mesh.spacings[cells] @ mesh.frame.T
+        + (random.random((paths, law.dimension)) - 0.5) * mesh.spacings[cells] @ mesh.frame.T
     )
 
 
@@ -104,7 +104,7 @@ def sample_distance(samples: ArrayLike, law: Law) -> Estimate:
 
 
 def _on_lattice(batches: Array, law: Law, size: int) -> tuple[Array, Array, Array]:
-    """A lattice that follows the quantiles of both laws, and the masses of each batch and of `law`."""
+    """A lattice that follows both laws' quantiles, and on it the masses of each batch and `law`."""
     rough = _cells(law, [np.empty(0)] * law.dimension)
     levels = ndtr(np.linspace(-3.3, 3.3, size - 2))
     axes = []

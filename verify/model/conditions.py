@@ -32,6 +32,14 @@ def _lacks_minimisers(model: Model) -> str | None:
     return None if len(landscape(model).minimisers) > 1 else "V has one global minimum"
 
 
+def _lacks_correction(model: Model) -> str | None:
+    from verify.model.algebra import reduces_to_zero
+
+    zero = all(map(reduces_to_zero, model.replace(correction=None).correction))
+    return "½ div D is zero, so dropping or misprinting it changes nothing" if zero else None
+
+
+nonzero_correction = Requirement("a correction that is not zero", _lacks_correction)
 computable_law = Requirement("a law that can be computed", _lacks_law)
 several_minimisers = Requirement("several global minima", _lacks_minimisers)
 in_the_plane = Requirement(

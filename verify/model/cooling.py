@@ -115,7 +115,7 @@ class PlateauCooling(Cooling):
 
     def jumps(self, horizon: float) -> Array:
         ends = self._ends_beyond(horizon)[1:]
-        return ends[ends <= horizon]
+        return np.compress(ends <= horizon, ends)
 
     def _ends_beyond(self, horizon: float) -> Array:
         power = self.beta + 1  # T_n ≥ n^power / power

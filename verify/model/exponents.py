@@ -63,7 +63,7 @@ def _delays(model: Model) -> list[tuple[float, float]]:
     if mirrored and not is_mirrored(model, with_sigma=True):
         # What leaves the pass between them, or a well on the mirror, is then shared unequally.
         distances = np.linalg.norm(wells.minima[:, None] - wells.minimisers, axis=-1)
-        central = wells.heights[np.isclose(*distances.T, rtol=1e-6, atol=0)]
+        central = wells.heights[np.isclose(distances[:, 0], distances[:, 1], rtol=1e-6, atol=0)]
         delays += [(float(wells.climbs[1] - height), 0.0) for height in (wells.climbs[1], *central)]
     return delays
 

@@ -50,7 +50,7 @@ def sublevel_bounds(field: Field, inside: Array, level: float) -> tuple[Array, A
     for _ in range(200):
         if not np.isfinite(corners).all():
             break
-        lines = np.linspace(*corners, 513)
+        lines = np.linspace(corners[0], corners[1], 513)
         leaks = np.zeros(corners.shape, dtype=bool)
         for side, axis in np.ndindex(corners.shape):
             face = lines.copy()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
 
 from verify.errors import Unresolved
 from verify.model.requirement import Requirement
@@ -20,6 +20,11 @@ Evidence = Literal["symbolic", "law", "paths"]
 Profile = Literal["quick", "full"]
 Function = TypeVar("Function", bound="Callable[..., Finding]")
 Choice = TypeVar("Choice")
+
+
+class Sample(TypedDict):
+    paths: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,10 @@ class Budget:
                 f"{limit:.0e} steps" + self.pick(" (--profile full has a larger one)", "")
             )
         return paths
+
+    def sample(self, quick: int, steps: float = 0, stream: int = 0) -> Sample:
+        """`paths` and `seed`, to unpack into a simulation. Different streams are independent."""
+        return {"paths": self.paths(quick, steps), "seed": self.seed + stream}
 
 
 @dataclass(frozen=True)

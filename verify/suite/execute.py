@@ -93,6 +93,6 @@ def _figures(finding: Finding) -> dict[str, Any]:
         "law_value": measurement.law_value,
         "criterion": finding.criterion,
         "parameters": dict(measurement.parameters),
-        "curve": measurement.plot,
+        "curve": finding.plot,
         "sweep": measurement.sweep,
     }

@@ -1,6 +1,6 @@
 """W₁ between Gaussian laws, bracketed by a coupling from above and by test functions from below.
 
-The two sides meet for a pure shift, for a pure dilation, and in d = 1, where the coupling is optimal.
+The two sides meet for a pure shift or dilation. In d = 1 the coupling is optimal.
 """
 
 from __future__ import annotations
