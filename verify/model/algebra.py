@@ -35,7 +35,15 @@ def degree(node: sympy.Expr) -> float:
 def derivative(expression: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
     """∂/∂symbol. It skips the terms without the symbol, which in a high dimension are most."""
     terms = sympy.Add.make_args(expression)
-    return sympy.Add(*(term.diff(symbol) for term in terms if symbol in _symbols_of(term)))
+    return sympy.Add(*(_slope(term, symbol) for term in terms if symbol in _symbols_of(term)))
+
+
+def _slope(term: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
+    """`diff`, which is slow on the thousands of monomials of a quadratic form."""
+    others = [factor for factor in sympy.Mul.make_args(term) if factor != symbol]
+    if any(symbol in _symbols_of(factor) for factor in others):
+        return term.diff(symbol)
+    return sympy.Mul(*others)
 
 
 @lru_cache(maxsize=2**14)

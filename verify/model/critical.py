@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.model.landmarks import landmarks
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend, polish
+
+Indices = NDArray[np.int64]
 
 MAX_CRITICAL_POINTS = 2500
 _MAX_DEGENERATE = 16
@@ -48,15 +52,16 @@ class Search:
         visited = 0
         while visited < len(self.points):
             fresh, visited = self.positions[visited:], len(self.points)
-            look(fresh[:: -(-len(fresh) // _MAX_CENTRES)], effort)
+            look(fresh[:: math.ceil(len(fresh) / _MAX_CENTRES)], effort)
 
     def add(self, guesses: Array, slacks: Array) -> None:
         """Polish the guesses that are not within their slack of a known point."""
         slacks = slacks + 1e-13 * np.abs(guesses).max(axis=1, keepdims=True)
         left = np.argsort(slacks.max(axis=1), kind="stable")
 
-        def apart_from(position: Array, blur: Array | float = 0.0) -> Array:
-            return left[(np.abs(guesses[left] - position) > slacks[left] + blur).any(axis=1)]
+        def apart_from(position: Array, blur: Array | float = 0.0) -> Indices:
+            apart = np.abs(guesses[left] - position) > slacks[left] + blur
+            return np.asarray(left[apart.any(axis=1)])
 
         for point in self.points:
             left = apart_from(point.position)
@@ -91,11 +96,11 @@ class Search:
         if len(self.points) > MAX_CRITICAL_POINTS:
             raise Unresolved(f"V has more than the limit of {MAX_CRITICAL_POINTS} critical points")
 
-    def _spanning(self, count: int) -> list[Array]:
-        """Even nodes on each axis, over the known points and as far again on either side."""
+    def _spanning(self, count: int, margin: float = 0.6) -> list[Array]:
+        """Even nodes on each axis, over the known points and `margin` times their span around."""
         low, high = self.positions.min(axis=0), self.positions.max(axis=0)
         spans = np.where(high - low > 1e-9 * (high - low).max(), high - low, (high - low).max())
-        return list(np.linspace(low - 0.61 * spans, high + 0.59 * spans, count).T)
+        return list(np.linspace(low - margin * spans, high + margin * spans, count).T)
 
     def _on_line(self, centres: Array, effort: int) -> None:
         nodes = (centres + _both_ways(10, 60 * effort)).ravel()
@@ -109,10 +114,12 @@ class Search:
         self.add(roots[:, None], np.zeros((len(roots), 1)))
 
     def _in_plane(self, centres: Array, effort: int) -> None:
-        offsets = _both_ways(8, 6 * effort)
-        grids = [[x + offsets, y + offsets] for x, y in centres]
+        grids = [list(centre[:, None] + _both_ways(8, 5 * effort)) for centre in centres]
+        if self.points:
+            # One grid is finer: a well and its saddle can hide together from the Morse count.
+            grids.append(list(self.positions.mean(axis=0)[:, None] + _both_ways(7, 16 * effort)))
         if len(self.points) > 1:
-            grids.append(self._spanning(300 * effort))
+            grids += [self._spanning(250 * effort, margin) for margin in (0.3, 2)]
         seeds, cells = (
             np.concatenate(parts) for parts in zip(*map(self._crossings, grids), strict=True)
         )
@@ -155,4 +162,4 @@ def _roots(function: Callable[[Array], Array], nodes: Array, halvings: int) -> A
         middle = (low + high) / 2
         side = np.sign(function(middle)) * signs[changes]
         low, high = np.where(side >= 0, middle, low), np.where(side <= 0, middle, high)
-    return (low + high) / 2
+    return np.asarray((low + high) / 2)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from numbers import Real
+from typing import TypeAlias
 
 import sympy
 from sympy.printing.str import StrPrinter
@@ -14,7 +15,7 @@ from verify.errors import InputError
 from verify.model.constants import checked, exact, power
 from verify.model.notation import CONSTANTS, FUNCTIONS, did_you_mean, plain
 
-Formula = str | float | sympy.Expr
+Formula: TypeAlias = str | float | sympy.Expr
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 24
@@ -141,7 +142,7 @@ class _Parser:
             return InputError(f"{name} is not a finite number")
         if len(name) > 1 and all(letter in self._names for letter in name):
             return InputError(f"unknown name {name!r}; for a product, write {'*'.join(name)}")
-        if self._next == "=":
+        if "=" in self._tokens:
             return InputError(f"unexpected '=': {_ADVICE['=']}")
         if self._next in _CLOSERS:
             advice = did_you_mean(name, FUNCTIONS) or f"; the functions are {', '.join(FUNCTIONS)}"
@@ -155,7 +156,8 @@ class _Parser:
         if token == _END:
             return InputError(at_the_end)
         if after_value and _starts_value(token):
-            return InputError(f"an operator is missing; for a product, write {before}*{token:.20}")
+            after = "".join(self._tokens[self._at :][:6])[:40]
+            return InputError(f"an operator is missing; for a product, write {before}*{after}")
         place = f"after {before!r}" if before else "at the start"
         advice = f": {_ADVICE[token]}" if token in _ADVICE else ""
         return InputError(f"unexpected {token!r} {place}{advice}")

@@ -84,7 +84,7 @@ def _bounded_sigma(model: Model) -> Judgement:
 
 
 def _elliptic_sigma(model: Model) -> Judgement:
-    if not model.sigma.free_symbols:
+    if model.has_constant_sigma:
         origin = np.zeros(model.dimension)
         regular = np.linalg.matrix_rank(model.sigma_at(origin)) == model.dimension
         if regular or model.sigma.det() != 0:
@@ -133,7 +133,7 @@ def _singular_point(model: Model) -> Array | None:
     elif model.dimension <= 3:
         factors = [sigma.det(method="laplace")]
     else:
-        points = scattered(sigma, model.symbols)[:1000]
+        points = scattered(sigma, model.symbols)
         signs = np.linalg.slogdet(model.sigma_at(points))[0]
         if not np.any(changed := signs * signs[0] <= 0):
             return None

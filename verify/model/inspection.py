@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import sympy
 
 from verify.errors import Unresolved
+from verify.estimate import Array
 from verify.model import needs
 from verify.model.exponents import constant_for_exponent
 from verify.model.formulas import formula_text
@@ -75,33 +76,29 @@ def inspect_model(model: Model) -> Inspection:
     """The hypotheses, the landscape, the A that each exponent needs, Υ, and a safe first step."""
     unresolved: dict[str, None] = {}
 
-    def attempt(compute: Callable[[], _Value]) -> _Value | None:
+    def attempt(compute: Callable[[Landscape], _Value]) -> _Value | None:
         try:
-            return compute()
+            return compute(landscape(model))
         except Unresolved as error:
             unresolved[str(error)] = None
             return None
 
-    wells = attempt(lambda: landscape(model))
-    minima = []
-    if wells is not None:
-        minima = _minima(wells, attempt(lambda: wells.climbs), attempt(lambda: wells.weights))
+    climbs, weights = attempt(lambda wells: wells.climbs), attempt(lambda wells: wells.weights)
     correction = [_tidied(entry) for entry in gibbs_correction(model.diffusion, model.symbols)]
-    # A failed search is not cached, so nothing that needs the landscape is tried without it.
     return Inspection(
         name=model.name,
         formulas=model.formulas(),
         hypotheses=[_hypothesis(model, key) for key in HYPOTHESES],
-        minimum=wells and wells.minimum,
-        minima=minima,
-        saddles=wells and attempt(lambda: _saddles(wells)),
-        critical_depth=wells and attempt(lambda: wells.critical_depth),
-        critical_constant=wells and attempt(lambda: wells.critical_constant),
-        constants_for_exponents=wells and attempt(lambda: _constants(model)),
+        minimum=attempt(lambda wells: wells.minimum),
+        minima=attempt(lambda wells: _minima(wells, climbs, weights)) or [],
+        saddles=attempt(_saddles),
+        critical_depth=attempt(lambda wells: wells.critical_depth),
+        critical_constant=attempt(lambda wells: wells.critical_constant),
+        constants_for_exponents=attempt(lambda _: _constants(model)),
         correction=[formula_text(entry) for entry in correction],
         correction_latex=[sympy.latex(entry) for entry in correction],
         has_gibbs_correction=model.has_gibbs_correction,
-        safe_step=wells and attempt(lambda: _safe_step(model)),
+        safe_step=attempt(lambda _: _safe_step(model)),
         unresolved=list(unresolved),
     )
 
@@ -113,7 +110,7 @@ def _hypothesis(model: Model, key: str) -> Hypothesis:
     return Hypothesis(key, name, found.status, found.method, found.reason, witness)
 
 
-def _minima(wells: Landscape, climbs: Any, weights: Any) -> list[Minimum]:
+def _minima(wells: Landscape, climbs: Array | None, weights: Array | None) -> list[Minimum]:
     return [
         Minimum(
             position=position.tolist(),

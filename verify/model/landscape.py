@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from verify.errors import Unresolved
 from verify.estimate import Array
+from verify.model.critical import Indices
+from verify.model.formulas import Formula
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, newton_step
 from verify.model.topology import Network, network
-from verify.model.validity import check_potential
-
-Indices = NDArray[np.int64]
+from verify.model.validity import check_model
 
 _TIE = 1e-13  # of the landscape's relief: what constants typed to 16 digits can account for
 
@@ -53,7 +53,7 @@ class Landscape:
     @property
     def minimisers(self) -> Array:
         """(k, d): the support of ν*."""
-        return self.minima[self.heights == 0]
+        return np.asarray(self.minima[self.heights == 0])
 
     @property
     def weights(self) -> Array:
@@ -110,13 +110,32 @@ class Landscape:
         return self._found
 
 
-@lru_cache(maxsize=128)
+@dataclass(frozen=True)
+class _Potential:
+    """A key under which the models that differ only in σ share one landscape."""
+
+    formula: Formula
+    variables: tuple[str, ...]
+    model: Model = field(compare=False)
+
+
 def landscape(model: Model) -> Landscape:
     """The landscape of the model's V. Raises `Unresolved` where it cannot be shown complete."""
-    check_potential(model)
-    if model.is_quadratic:
-        return _quadratic(model)
-    return _ordered(model, network(model))
+    check_model(model)
+    outcome = _outcome(_Potential(model.potential, model.variables, model))
+    if isinstance(outcome, Unresolved):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+@lru_cache(maxsize=128)
+def _outcome(potential: _Potential) -> Landscape | Unresolved:
+    """A failure is kept too, since it is the slowest case."""
+    model = potential.model
+    try:
+        return _quadratic(model) if model.is_quadratic else _ordered(model, network(model))
+    except Unresolved as error:
+        return error
 
 
 def _quadratic(model: Model) -> Landscape:

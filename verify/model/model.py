@@ -114,6 +114,10 @@ class Model:
         return nonzero_size(list(excess), self.symbols) == 0 and all(map(reduces_to_zero, excess))
 
     @cached_property
+    def has_constant_sigma(self) -> bool:
+        return not self.sigma.free_symbols
+
+    @cached_property
     def is_quadratic(self) -> bool:
         """Whether V is a polynomial of degree 2 at most."""
         return degree(self.potential) <= 2 or not self.hessian.free_symbols
@@ -121,7 +125,7 @@ class Model:
     @cached_property
     def is_gaussian(self) -> bool:
         """Whether V is quadratic and σ constant, so that every law is Gaussian."""
-        return self.is_quadratic and not self.sigma.free_symbols and self.has_gibbs_correction
+        return self.is_quadratic and self.has_constant_sigma and self.has_gibbs_correction
 
     def evaluator(
         self, expression: Any, shape: tuple[int, ...] = ()
@@ -172,11 +176,17 @@ class Model:
         return self.evaluator(self.correction, (self.dimension,))
 
     def diffusion_at(self, points: ArrayLike) -> Array:
+        if self.has_constant_sigma:
+            sigma = self.sigma_at(np.zeros(self.dimension))
+            return np.tile(sigma @ sigma.T, (*np.shape(points)[:-1], 1, 1))
         sigma = self.sigma_at(points)
         return sigma @ np.swapaxes(sigma, -1, -2)
 
     def descent_at(self, points: ArrayLike) -> Array:
-        return -(self.diffusion_at(points) @ self.gradient_at(points)[..., None])[..., 0]
+        gradient = self.gradient_at(points)
+        if self.has_constant_sigma:  # one matrix for all, not d² numbers a point
+            return -gradient @ self.diffusion_at(np.zeros(self.dimension))
+        return -(self.diffusion_at(points) @ gradient[..., None])[..., 0]
 
     def _identity(self) -> tuple[Any, ...]:
         return self.potential, self.sigma, self.variables, self._own_correction

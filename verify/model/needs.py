@@ -58,11 +58,11 @@ gaussian_model = _structure(
 several_wells = _structure("several wells", lambda model: _wells(model) > 1, "V has one minimum")
 one_well = _structure("a single well", lambda model: _wells(model) == 1, "V has several minima")
 constant_sigma = _structure(
-    "a constant σ", lambda model: not model.sigma.free_symbols, "σ depends on the position"
+    "a constant σ", lambda model: model.has_constant_sigma, "σ depends on the position"
 )
 varying_sigma = _structure(
     "a σ that depends on the position",
-    lambda model: bool(model.sigma.free_symbols),
+    lambda model: not model.has_constant_sigma,
     "σ is constant",
 )
 on_a_line = _structure("d = 1", lambda model: model.dimension == 1, "the model has d = {d}")

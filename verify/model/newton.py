@@ -72,8 +72,10 @@ def descend(model: Model, starts: Array) -> Array:
         step = newton_step(model.gradient_at(here), model.hessian_at(here), downhill=True)
         trials = here[:, None] + _LADDER[:, None] * step[:, None]
         energies = model.energy_at(trials)
-        rounding = 1e-13 * np.abs(energies[:, :1])
-        falling = np.logical_and.accumulate(np.diff(energies) <= rounding, axis=1)
+        # Over a move of a few digits, rounding alone can make V rise.
+        short = (np.abs(trials - here[:, None]) <= 1e-9 * np.abs(trials)).all(axis=2)[:, 1:]
+        level = np.diff(energies) <= 1e-13 * np.abs(energies[:, :1])
+        falling = np.logical_and.accumulate(level | short, axis=1)
         reached = np.where(falling, energies[:, 1:], np.inf)
         best = reached.argmin(axis=1)
         gained = reached.min(axis=1) < energies[:, 0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import sympy
@@ -27,7 +28,7 @@ def far_points(expressions: Iterable[sympy.Expr], model: Model) -> Precise:
     """
     expressions, d = list(expressions), model.dimension
     origin, axes = np.zeros(d), np.eye(d)
-    rays = [(origin, axis) for axis in axes] + [(origin, np.ones(d))]
+    rays: list[tuple[Any, Any]] = [(origin, axis) for axis in (*axes, np.ones(d))]
     for i, j in itertools.combinations(range(min(d, 4)), 2):
         rays += [(origin, axes[i] + axes[j]), (origin, axes[i] - axes[j])]
     rays += [(origin, u) for u in np.random.default_rng(0).standard_normal((24, d))]

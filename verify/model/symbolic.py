@@ -21,9 +21,10 @@ def residual_size(expressions: Iterable[sympy.Expr] | sympy.Expr, model: Model) 
     Generic functions and symbols other than the model's take fixed values at the witness. Raises
     `Unresolved` for an expression that vanishes at every point tried but cannot be reduced.
     """
+    single = isinstance(expressions, sympy.Expr) and not expressions.is_Matrix
     entries = [
         entry.xreplace({part: part.doit() for part in entry.atoms(sympy.Derivative, sympy.Limit)})
-        for entry in sympy.Tuple(*sympy.flatten([expressions]))
+        for entry in sympy.Tuple(*([expressions] if single else expressions))
         if entry != 0
     ]
     size = nonzero_size(entries, model.symbols, _on_the_slopes(model)) if entries else 0.0

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verify.errors import Unresolved
 from verify.estimate import Array
-from verify.model.critical import Search
+from verify.model.critical import Indices, Search
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend
 
@@ -22,7 +21,7 @@ class Network:
 
     minima: list[CriticalPoint]
     saddles: list[CriticalPoint]
-    links: NDArray[np.int64] | None
+    links: Indices | None
 
 
 def network(model: Model) -> Network:
@@ -107,11 +106,11 @@ def _circle() -> Array:
     return np.stack([np.cos(angles), np.sin(angles)], axis=1)
 
 
-def _ends(search: Search, saddles: NDArray[np.intp], units: Array) -> NDArray[np.intp]:
+def _ends(search: Search, saddles: Indices, units: Array) -> Indices:
     """For each saddle, the critical points at the foot of its two sides."""
     model, positions = search.model, search.positions
     if not len(saddles):
-        return np.empty((0, 2), dtype=np.intp)
+        return np.empty((0, 2), dtype=np.int64)
     starts, cells = [], []
     for saddle in saddles:
         point = search.points[saddle]

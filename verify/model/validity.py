@@ -20,6 +20,7 @@ from verify.model.probes import far_points, nonpositive_point, zero_of
 _SMOOTH = {function for function in FUNCTIONS.values() if function is not sympy.Abs}
 
 
+@lru_cache(maxsize=128)
 def check_model(model: Model) -> None:
     """Raise an `InputError` that names the key at fault, and a point that shows the fault."""
     with blaming("sigma"):
@@ -27,11 +28,6 @@ def check_model(model: Model) -> None:
     if not model.has_gibbs_correction:
         with blaming("correction"):
             _check_smooth(model.correction, model)
-    check_potential(model)
-
-
-@lru_cache(maxsize=128)
-def check_potential(model: Model) -> None:
     with blaming("potential"):
         _check_smooth([model.potential], model)
         if (reason := why_unconfined(model)) is not None:
@@ -78,7 +74,8 @@ def _check_smooth(expressions: Iterable[sympy.Expr], model: Model) -> None:
     parts = (part for part in whole.atoms(sympy.Function, sympy.Pow) if _may_be_singular(part))
     for part in sorted(parts, key=lambda part: (sympy.count_ops(part), str(part))):
         if part.is_Function and part.func not in _SMOOTH:
-            raise InputError(f"{formula_text(part):.80} is not known to be smooth")
+            fault = "is not smooth" if part.func is sympy.Abs else "is not known to be smooth"
+            raise InputError(f"{formula_text(part):.80} {fault}")
         if (point := _singular_point(part, model)) is not None:
             raise InputError(
                 f"{formula_text(part):.80} is not real, finite and smooth at "
