@@ -16,6 +16,7 @@ PLANE = 'variables = ["x", "y"]\n'
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        f"```toml\n{CLEAN}```\n",
         CLEAN.replace('"β*x^2 - x"', "“β·x² − x”"),
         CLEAN.replace(" = ", "\u00a0=\u00a0"),
         CLEAN.replace('"β"', "β"),
@@ -31,7 +32,7 @@ def test_a_file_as_people_save_it_gives_the_clean_model(text):
     ("text", "message"),
     [
         ("", "potential: this key is missing"),
-        ("potential = x^2", "line 1.*in quotes"),
+        ("potential = x^2", "'potential = x.2'.*line 1.*in quotes"),
         ('potental = "x^2"', "did you mean 'potential'"),
         ('potential = "x^2"\nσ = 2', "did you mean 'sigma'"),
         ('potential = "β*x^2"\n[parameters]\nbeta = 1', "potential: .*did you mean 'beta'"),

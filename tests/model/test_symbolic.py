@@ -44,6 +44,11 @@ def test_only_the_entries_of_a_container_count(container):
     assert lv.residual_size(container([0, (x + 1) ** 2 - x**2 - 2 * x - 1]), LINE).value == 0
 
 
+def test_a_term_lost_in_rounding_is_no_counterexample():
+    identity = 1 - sympy.tanh(x) ** 2 - sympy.cosh(x) ** -2
+    assert lv.residual_size([identity], lv.Model("(x - 150)^2")).value == 0
+
+
 def test_the_witness_is_at_the_models_own_scale():
     far = lv.Model("1e6*(x - 1000)^2")
     assert lv.residual_size([sympy.exp(-far.potential)], far).value > 0.1

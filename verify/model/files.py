@@ -80,14 +80,17 @@ def _table(contents: bytes) -> dict[str, Any]:
         text = contents.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("the file is not UTF-8 text: save it as UTF-8") from None
-    text = "\n".join(text.translate(_TYPESET).splitlines())
+    lines = text.translate(_TYPESET).splitlines()
+    text = "\n".join("" if line.startswith("```") else line for line in lines)
     # TOML wants a key such as β in quotes.
     text = _BARE_KEY.sub(lambda key: key[0] if key[3].isascii() else key.expand(r'\1\2"\3"'), text)
     try:
         return tomllib.loads(text + "\n", parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = f" in {lines[int(place[1]) - 1]!r:.70}" if place else ""
         raise InputError(
-            f"not valid TOML: {error}. Give each key once, with formulas in quotes and "
+            f"not valid TOML{line}: {error}. Give each key once, with formulas in quotes and "
             'decimals with a point, as in potential = "0.5*x^2"'
         ) from None
 

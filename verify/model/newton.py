@@ -106,18 +106,17 @@ def polish(model: Model, guess: Array) -> CriticalPoint | None:
         if not singular and previous is not None:
             change = basis.T @ (hessian - previous) @ basis
             if np.all(np.abs(change) <= 1e-9 * np.sqrt(np.abs(np.outer(values, values)))):
-                return CriticalPoint((point + step).astype(float), hessian, degenerate=False)
+                position = _zeroed((point + step).astype(float), 1e-9 * lengths[-1])
+                return CriticalPoint(position, hessian, degenerate=False)
         if singular and lengths[-1] <= 1e-16 * np.abs(guess).max():
             break
         point, previous = point + step, hessian
     else:
         if not singular and not lengths[-1] < 1e-3 * lengths[0]:
             return None
-    return _simplest(model, point.astype(float), 20 * lengths[-1])
+    position = _zeroed(point.astype(float), 20 * lengths[-1])
+    return CriticalPoint(position, model.precise_derivatives(position)[1], degenerate=True)
 
 
-def _simplest(model: Model, position: Array, slack: float) -> CriticalPoint:
-    """A degenerate point, with the coordinates that are zero within `slack` set to zero."""
-    position = np.where(np.abs(position) <= slack, 0.0, position)
-    _, hessian = model.precise_derivatives(position)
-    return CriticalPoint(position, hessian, degenerate=True)
+def _zeroed(position: Array, slack: float) -> Array:
+    return np.where(np.abs(position) <= slack, 0.0, position)

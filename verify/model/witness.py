@@ -11,7 +11,8 @@ from sympy.core.function import AppliedUndef
 from verify.estimate import Array
 from verify.model.landmarks import landmarks
 
-_DIGITS = (40, 80)
+# A term that even the finer precision absorbs is too small for a double, so it counts as zero.
+_DIGITS = (40, 400)
 
 
 def general_offsets(dimension: int) -> Array:
