@@ -139,7 +139,7 @@ def _print_errata(console: Console, results: Results) -> None:
         _say(console, 0, ("Errata in the slides as transcribed", "bold cyan"))
     for claim, erratum in errata:
         status = outline.erratum_status([c for c in results.checks if c.id in erratum.checks])
-        note = f" ({printable(erratum.kind)}; {status})"
+        note = f" ({printable(erratum.kind)}; {status if erratum.checks else 'no check here'})"
         _say(console, 2, (printable(claim.name), "bold"), (note, "dim"))
         _say(console, 4, ("printed: ", "dim"), plain(erratum.printed))
         _say(console, 4, ("amended: ", "dim"), plain(erratum.amended))
