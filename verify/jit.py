@@ -70,12 +70,9 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def _directory_for(package: Path) -> Path:
-    """Named by all the compiled sources of a package: Numba misses a change to a helper."""
-    sources = [path.read_bytes() for path in [Path(__file__), *sorted(package.glob("*.py"))]]
-    digest = hashlib.sha256(
-        b"".join(text for text in sources if b"numba" in text or b"jit" in text)
-    )
-    digest.update(bytes(package))
+    """Named by all the sources of a package, since Numba misses a change to an inlined helper."""
+    sources = [Path(__file__), *sorted(package.glob("*.py"))]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     return _writable(cache_directory() / "numba" / digest.hexdigest()[:16])
 
 

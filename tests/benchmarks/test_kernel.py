@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def compare(race, record):
         nanoseconds = {who: 1e9 * each / steps / paths for who, each in seconds.items()}
         for peer in contenders:
             assert_same_law(ends["ours"], ends[peer])
-            times = f"{nanoseconds['ours']:.3g} ns against {nanoseconds[peer]:.3g} ns"
+            times = f"{nanoseconds['ours']:.3g} ns against {nanoseconds[peer]:.4g} ns"
             ratio = seconds[peer] / seconds["ours"]
             record(section, f"{name}: {peer}", times, ratio, at_least=targets.get(peer))
 
@@ -95,7 +96,7 @@ def ring(d):
 
 def springs(d):
     x = [f"x{i}" for i in range(d)]
-    potential = "+".join(f"{u}^2/2 + ({u} - {v})^2/8" for u, v in zip(x, x[1:], strict=False))
+    potential = "+".join(f"{u}^2/2 + ({u} - {v})^2/8" for u, v in pairwise(x))
     sigma = np.eye(d) + np.random.default_rng(0).uniform(-0.05, 0.05, (d, d)).round(3)
     return lv.Model(f"{potential} + {x[-1]}^2/2", sigma.tolist(), x)
 

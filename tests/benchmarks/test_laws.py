@@ -22,7 +22,7 @@ FIPY = {
 
 
 def milliseconds(seconds, peer):
-    return f"{1e3 * seconds['ours']:.3g} ms against {1e3 * seconds[peer]:.4g} ms"
+    return f"{1e3 * seconds['ours']:.3g} ms against {1e3 * seconds[peer]:,.0f} ms"
 
 
 @pytest.mark.parametrize("case", FIPY)
@@ -63,6 +63,7 @@ def test_w1_between_close_laws_on_a_grid(race, record):
     seconds, w1 = race(
         lambda: lv.w1(lv.Points(grid, p), lv.Points(grid, q)),
         {"POT": lambda: ot.emd2(p, q, costs, numItermax=10**9)},
+        rounds=2,
     )
     assert w1["ours"].value == pytest.approx(w1["POT"], rel=1e-6)
     ratio = seconds["POT"] / seconds["ours"]
@@ -70,11 +71,13 @@ def test_w1_between_close_laws_on_a_grid(race, record):
 
 
 LARGE_SAMPLES = """
-import pathlib, re, time
+import os, pathlib, re, time
+os.environ["POT_BACKEND_DISABLE_JAX"] = "1"  # only the peers bring JAX
 import numpy as np, verify as lv
 
 def megabytes(key):
-    return int(re.search(key + r":\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]) / 1e3
+    status = pathlib.Path("/proc/self/status").read_text()
+    return int(re.search(key + r":\\s*(\\d+)", status)[1]) / 1e3
 
 x, y = np.random.default_rng(0).normal(size=(2, 8000, 2))
 lv.w1(x[:600], y[:600])

@@ -73,12 +73,18 @@ def test_functions_are_within_3_ulp_of_the_exact_values(name):
     assert_within_ulps(evaluate(getattr(sympy, name)(X), {X: arguments}), expected, 3)
 
 
-@pytest.mark.parametrize("exponent", ["2", "3", "-1", "-2", "-1/2", "3/2", "1/3", "-7/10", "100"])
+@pytest.mark.parametrize(
+    "exponent", ["2", "3", "-1", "-2", "-1/2", "3/2", "1/3", "-0.7", "2.99", "-2.9", "7.3", "100"]
+)
 def test_powers_are_within_4_ulp_of_numpy(exponent):
     exponent, bases = sympy.Rational(exponent), np.abs(awkward_arguments())
     with np.errstate(all="ignore"):
         expected = bases ** float(exponent)
     assert_within_ulps(evaluate(X**exponent, {X: bases}), expected, 4)
+
+
+def test_a_real_power_of_a_negative_number_is_nan():
+    assert np.isnan(evaluate(X ** sympy.Rational(1, 3), {X: -np.logspace(-320, 300)})).all()
 
 
 def _extend(formulas):

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -104,9 +105,9 @@ def test_without_noise_each_time_reports_descent_at_the_first_step_that_reaches_
     np.testing.assert_allclose(paths.ravel(), 2 * 0.9 ** np.array([0, 0, 1, 1, 2, 10, 10]))
 
 
-def annealed(**changes):
+def annealed(cooling=COOLING, **changes):
     usual = {"steps": STEPS, "start": 1.0, "times": [0.3, 1, 2], "paths": 700, "seed": 5}
-    return lv.simulate(TILTED, COOLING, **usual | changes)
+    return lv.simulate(TILTED, cooling, **usual | changes)
 
 
 @settings(max_examples=25)
@@ -119,7 +120,16 @@ def test_a_path_depends_on_its_seed_and_index_alone(paths, jobs, stride, first_t
     np.testing.assert_array_equal(part, whole[first_time:, :paths])
 
 
-def test_dask_gives_the_same_bits_and_the_same_overflow(tmp_path):
+def test_dask_gives_the_same_bits_and_the_same_overflow_even_after_losing_a_worker(tmp_path):
+    fuse = tmp_path / "fuse"
+
+    class Fatal(lv.LogCooling):
+        def __call__(self, times):
+            with suppress(FileNotFoundError):
+                fuse.unlink()
+                os._exit(1)
+            return super().__call__(times)
+
     start = np.linspace(-1, 1, 700)[:, None]
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with (
@@ -129,6 +139,9 @@ def test_dask_gives_the_same_bits_and_the_same_overflow(tmp_path):
         np.testing.assert_array_equal(annealed(client=client, start=start), annealed(start=start))
         np.testing.assert_array_equal(fitted(3, client=client), fitted(3))
         assert overflow_message(client=client) == overflow_message()
+        fuse.touch()
+        np.testing.assert_array_equal(annealed(Fatal(1.5), client=client), annealed())
+    assert not fuse.exists()
 
 
 DATA = np.array([1.0, 10, 100, 1000, 10_000])

@@ -1,4 +1,4 @@
-"""Elementary functions without branches or library calls, so that loops over them vectorise.
+"""Elementary functions that vectorise, which those of the C library do not.
 
 Each reduces its argument and sums a short polynomial, and is within 4 ulp on every float64. A
 function `…_rows` reads the first of its rows and writes the following ones.
@@ -30,6 +30,7 @@ def _pieces(digits: str, count: int) -> tuple[float, ...]:
 
 _LOG_2 = _pieces("0.6931471805599453094172321214581765680755", 2)
 _HALF_PI = _pieces("1.5707963267948966192313216916397514420985846996876", 3)
+LARGEST_EXPONENT = 3  # an exponent multiplies the error of the logarithm
 _LARGEST_ANGLE = 1e5  # beyond it, three pieces of π/2 are too few
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to an integer, which is then in the low bits
 _ROOT_HALF_BITS = uint64(0x3FE6A09E667F3BCD)
@@ -37,11 +38,9 @@ _ROOT_HALF_BITS = uint64(0x3FE6A09E667F3BCD)
 
 def _economised(series: list[float], low: float, high: float, terms: int) -> tuple[float, ...]:
     """The first Chebyshev terms of a Taylor series: as accurate on [low, high], and shorter."""
-    full = Polynomial(series)
-    rest = Polynomial([0] * terms + series[terms:]).convert([low, high], Chebyshev)
-    return tuple(
-        (full.truncate(terms) + rest.truncate(terms).convert(kind=Polynomial)).coef.tolist()
-    )
+    tail = Polynomial([0] * terms + series[terms:]).convert([low, high], Chebyshev)
+    kept = Polynomial(series[:terms]) + tail.truncate(terms).convert(kind=Polynomial)
+    return tuple(map(float, kept.coef))
 
 
 _EXP = _economised([1 / factorial(k + 2) for k in range(20)], -0.347, 0.347, 10)
@@ -77,6 +76,11 @@ def _at_most(x: float, limit: float) -> float:
 
 
 @inlined
+def _is_normal(x: float) -> bool:
+    return (x >= 2.0**-1022) & (x < math.inf)
+
+
+@inlined
 def _expm1(x: float) -> Any:
     """eˣ − 1, for 0 ≤ x ≤ 40."""
     k, q = _split_exp(x)
@@ -85,16 +89,16 @@ def _expm1(x: float) -> Any:
 
 
 @inlined
-def log_of_normal(x: float, shift: float) -> Any:
-    """log(2^shift · x), for a finite x > 0 that is not subnormal."""
+def split_log(x: float) -> tuple[float, float]:
+    """The integer k and the small r with x = 2ᵏ eʳ, for a finite x > 0 that is not subnormal."""
     exponent = (bits_of(x) + (bits_of(1.0) - _ROOT_HALF_BITS)) >> uint64(52)
     f = (
         from_bits(bits_of(x) + bits_of(1.0) - (exponent << uint64(52))) - 1
     )  # 1 + f is within √2 of 1
-    k = from_bits(bits_of(_ROUNDER) | exponent) - (_ROUNDER + 1023 - shift)
+    k = from_bits(bits_of(_ROUNDER) | exponent) - (_ROUNDER + 1023)
     s = f / (2 + f)  # log(1 + f) = 2 atanh(s), and 2s = f − sf
     rest = polynomial(s * s, (-f, polynomial(s * s, _ATANH)))
-    return polynomial(k, (polynomial(s, (f, rest)), math.log(2)))
+    return k, polynomial(s, (f, rest))
 
 
 @inlined
@@ -114,10 +118,29 @@ def log_rows(rows: Any) -> None:
     for lane in range(LANES):
         x = rows[lane]
         tiny = x < 2.0**-1022
-        value = log_of_normal(x * (2.0**54 if tiny else 1.0), -54.0 if tiny else 0.0)
+        k, r = split_log(x * (2.0**54 if tiny else 1.0))
+        value = polynomial(k - (54 if tiny else 0), (r, math.log(2)))
         value = value if x < math.inf else x
         value = -math.inf if x == 0 else value
         rows[LANES + lane] = math.nan if x < 0 else value
+
+
+def power_rows(rows: Any) -> None:
+    """x^y, from a row of x and a row of y, for |y| ≤ `LARGEST_EXPONENT`."""
+    unusual = False
+    for lane in range(LANES):
+        x, y = rows[lane], rows[LANES + lane]
+        unusual |= not _is_normal(x)
+        k, r = split_log(x)
+        head = (y + 2.0**20) - 2.0**20  # so short that k · head is exact
+        whole = (k * head + _ROUNDER) - _ROUNDER
+        fraction = polynomial(k, (k * head - whole, y - head))
+        carry, q = _split_exp(polynomial(y, (fraction * math.log(2), r)))
+        rows[2 * LANES + lane] = _scaled(1 + q, max(-1100.0, min(whole + carry, 1100.0)))
+    if unusual:
+        for lane in range(LANES):
+            if not _is_normal(rows[lane]):
+                rows[2 * LANES + lane] = math.pow(rows[lane], rows[LANES + lane])
 
 
 def sin_cos_rows(rows: Any) -> None:

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from verify.estimate import Array
 from verify.jit import inlined
-from verify.paths.elementary import log_of_normal, small_sin_cos
-from verify.paths.lanes import LANES, aligned_zeros, bits_of, from_bits
+from verify.paths.elementary import small_sin_cos, split_log
+from verify.paths.lanes import LANES, aligned_zeros, bits_of, from_bits, polynomial
 
 Words = NDArray[np.uint64]
 
@@ -69,7 +69,8 @@ def draw_normals(streams: Words, normals: Array) -> None:
         pair = normals[start:]
         for lane in range(LANES):
             uniform, word = 2 - one_to_two(next_word(streams, lane)), next_word(streams, lane)
-            radius = math.sqrt(-2 * log_of_normal(uniform, 0.0))
+            k, r = split_log(uniform)
+            radius = math.sqrt(-2 * polynomial(k, (r, math.log(2))))
             # An angle in a quarter of the circle; two spare bits then choose the quarter.
             sin, cos = small_sin_cos((one_to_two(word) - 1.5) * (math.pi / 2))
             sin, cos = (cos, sin) if word & uint64(2) else (sin, cos)

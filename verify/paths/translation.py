@@ -85,8 +85,12 @@ def _function(name: str, *arguments: Value) -> Value:
 
 
 def _power(base: Value, exponent: Value) -> Value:
-    if isinstance(exponent, Term) or (2 * exponent) % 1 or abs(exponent) > _LARGEST_PRODUCT:
+    if isinstance(exponent, Term) or abs(exponent) > _LARGEST_PRODUCT:
         return term("library", "pow", base, exponent)
+    if (2 * exponent) % 1:
+        if abs(exponent) > elementary.LARGEST_EXPONENT:
+            return term("library", "pow", base, exponent)
+        return row_call(elementary.power_rows, base, exponent)[0]
     if exponent % 1:
         root = term("sqrt", base)
         if exponent > 0:
