@@ -161,7 +161,13 @@ class Model:
 
     @cached_property
     def gradient_at(self) -> Callable[[ArrayLike], Array]:
-        return self.evaluator(self.gradient, (self.dimension,))
+        evaluate = self.evaluator(self.gradient, (self.dimension,))
+        if self.dimension <= 2 or not self.is_quadratic:
+            return evaluate
+        # One matrix product is far quicker than d² terms, one array at a time.
+        origin = np.zeros(self.dimension)
+        slope, hessian = evaluate(origin), self.hessian_at(origin)
+        return lambda points: np.asarray(points, dtype=float) @ hessian + slope
 
     @cached_property
     def hessian_at(self) -> Callable[[ArrayLike], Array]:
