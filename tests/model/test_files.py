@@ -4,7 +4,8 @@ import sys
 import pytest
 
 import verify as lv
-from verify.model.files import MAX_BYTES, parse_model
+from verify.model.files import parse_model
+from verify.model.shelf import LARGEST_FILE
 
 CLEAN = 'potential = "β*x^2 - x"\nsigma = 0.5\n[parameters]\n"β" = 2\n'
 PLANE = 'variables = ["x", "y"]\n'
@@ -48,7 +49,6 @@ def test_a_file_as_people_save_it_gives_the_clean_model(text):
         ('potential = "x^2"\nsigma = "1/x"', "sigma: .* at x = 0"),
         ('potential = "x^2"\ncorrection = [0, 0]', "correction: expected 1"),
         ('potential = "x^2"\ncorrection = ["log(x)"]', "correction: log"),
-        pytest.param("#" * (MAX_BYTES + 1), "limit", id="large"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_key_and_cause(text, message):
@@ -76,7 +76,13 @@ def test_an_unknown_model_gets_the_nearest_name():
 
 def test_listing_models_and_needs_loads_no_heavy_library():
     script = (
-        "import sys, verify.model.needs, verify.model.files as f; f.built_in_models();"
+        "import sys, verify.model.needs, verify.model.shelf as s; s.MODELS.built_in();"
         "print(sorted({'sympy', 'scipy', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_file_past_the_size_limit_is_refused(tmp_path):
+    (tmp_path / "m.toml").write_text("#" * (LARGEST_FILE + 1))
+    with pytest.raises(lv.InputError, match=r"m\.toml is larger than the limit"):
+        lv.load_model(tmp_path / "m.toml")

@@ -5,10 +5,10 @@ import pytest
 import sympy
 
 import verify as lv
-from verify.model.files import built_in_models
+from verify.model.shelf import MODELS
 
 
-@pytest.mark.parametrize("name", built_in_models())
+@pytest.mark.parametrize("name", MODELS.built_in())
 def test_a_model_survives_pickling_and_its_own_text(name):
     model = lv.load_model(name)
     model.gradient_at(np.zeros(model.dimension))

@@ -1,23 +1,20 @@
-"""Model files: the built-in ones by name, and a user's by path.
-
-SymPy loads only when a file is read, so that listing the models is quick.
-"""
+"""Model files: the built-in ones by name, and a user's by path."""
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verify.errors import InputError
-
-if TYPE_CHECKING:
-    from verify.model.model import Model
-
-BUILT_IN = Path(__file__).with_name("builtin")
-MAX_BYTES = 10**6
+from verify.model.definition import blaming
+from verify.model.model import Model
+from verify.model.notation import did_you_mean
+from verify.model.shelf import MODELS
+from verify.model.validity import check_model
 
 _KEYS = ("potential", "sigma", "variables", "parameters", "correction")
 _SYMBOLS_FOR_KEYS = {"V": "potential", "U": "potential", "Υ": "correction"}
@@ -26,45 +23,14 @@ _TYPESET = str.maketrans("“”„‘’−–\u00a0\u2009\u202f", '"""\'\'--  
 _BARE_KEY = re.compile(r"(^|[{,])([ \t]*)(\w+)(?=[ \t]*=)", re.MULTILINE)
 
 
-def built_in_models() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
-
-
 def load_model(source: str | Path) -> Model:
     """The built-in model of this name, or the model in the TOML file at this path."""
-    path = model_path(source)
-    try:
-        with path.open("rb") as file:
-            contents = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{source}: cannot read it: {error.strerror}") from None
-    return parse_model(contents, str(source) if path.parent != BUILT_IN else path.name)
-
-
-def model_path(source: str | Path) -> Path:
-    """Only a bare name is a built-in model, so ./tilted_wells.toml is the user's own file."""
-    if source in built_in_models():
-        return BUILT_IN / f"{source}.toml"
-    path = Path(source).expanduser()
-    try:
-        if path.is_file():
-            return path
-        beside = [str(file) for file in path.parent.glob("*.toml") if file != path]
-    except OSError as error:
-        raise InputError(f"{source}: cannot read it: {error.strerror}") from None
-    from verify.model.notation import did_you_mean
-
-    advice = did_you_mean(str(source), [*beside, *built_in_models()])
-    advice = advice or f"; the built-in models are {', '.join(built_in_models())}"
-    raise InputError(f"{source} is neither a file nor a built-in model{advice}")
+    path, contents = MODELS.read(os.fspath(source))
+    return parse_model(contents, path.name if path.parent == MODELS.folder else str(source))
 
 
 def parse_model(contents: bytes, filename: str) -> Model:
     """The model in a file's contents, checked and named after the file."""
-    from verify.model.definition import blaming
-    from verify.model.model import Model
-    from verify.model.validity import check_model
-
     with blaming(filename):
         table = _table(contents)
         _check_keys(table)
@@ -74,8 +40,6 @@ def parse_model(contents: bytes, filename: str) -> Model:
 
 
 def _table(contents: bytes) -> dict[str, Any]:
-    if len(contents) > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         text = contents.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -96,8 +60,6 @@ def _table(contents: bytes) -> dict[str, Any]:
 
 
 def _check_keys(table: dict[str, Any]) -> None:
-    from verify.model.notation import did_you_mean
-
     for key in table:
         if key not in _KEYS:
             advice = did_you_mean(_SYMBOLS_FOR_KEYS.get(key, key), _KEYS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import sys
 import traceback
@@ -16,6 +15,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 from verify.errors import InputError, VerifyError
+from verify.model.shelf import MODELS, Shelf
 from verify.suite.claim import Claim
 from verify.suite.declarations import faults
 
@@ -24,10 +24,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["claim", "model"]
 
-_BUILT_IN = {"claim": ("claims", "[!_.]*.py"), "model": ("verify.model", "builtin/[!_.]*.toml")}
-
-LARGEST_FILE = 10_000_000
-"""Bytes. A claim or a model is a page of text."""
+_SHELVES = {"claim": Shelf("claim", Path(str(files("claims"))), ".py"), "model": MODELS}
 
 
 @dataclass(frozen=True)
@@ -53,28 +50,13 @@ class Source:
 
 
 def built_in(kind: Kind) -> dict[str, Path]:
-    package, pattern = _BUILT_IN[kind]
-    return {path.stem: path for path in sorted(Path(str(files(package))).glob(pattern))}
+    return _SHELVES[kind].built_in()
 
 
 def find(kind: Kind, given: str, folder: Path = Path()) -> Source:
     """The built-in claim or model of that name, or else the file of that path from `folder`."""
-    known = built_in(kind)
-    path = known.get(given) or folder / os.path.expanduser(given)  # noqa: PTH111 (never raises)
-    try:
-        with path.open("rb") as file:
-            contents = file.read(LARGEST_FILE + 1)
-    except FileNotFoundError:
-        suffix = ".py" if kind == "claim" else ".toml"
-        beside = [str(Path(given).with_name(p.name)) for p in path.parent.glob(f"*{suffix}")]
-        nearest = difflib.get_close_matches(given, [*known, *beside], n=1)
-        hint = f"Did you mean {nearest[0]}?" if nearest else f"Built in: {', '.join(known)}."
-        raise InputError(f"{given} is neither a built-in {kind} nor a file. {hint}") from None
-    except OSError as error:
-        raise InputError(f"cannot read the {kind} file {given}: {error.strerror}") from None
-    if len(contents) > LARGEST_FILE:
-        raise InputError(f"{given} is over {LARGEST_FILE:,} bytes, too large for a {kind} file")
-    return Source(path.absolute() if kind == "claim" else path, contents, given in known)
+    path, contents = _SHELVES[kind].read(given, folder)
+    return Source(path.absolute() if kind == "claim" else path, contents, given in built_in(kind))
 
 
 @cache
