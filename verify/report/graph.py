@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
-from verify.report.outline import Section
+import numpy as np
+
+from verify.report.outline import Section, grouped
 
 Point = tuple[float, float]
 """Across, as a fraction of the width, and down, in rows."""
 
-_Slot = tuple[str, str]  # a claim's box is (name, ""); an arrow that crosses a row is (from, to)
-_LANE = 0.22  # the width of a crossing arrow's lane, in boxes
+_LANE = 0.2  # the width of a crossing arrow's lane, in boxes
 _WIDEST_ROW = 5
+_SWEEPS = 12
 
 
 @dataclass(frozen=True)
@@ -25,50 +27,68 @@ class Graph:
     arrows: list[list[Point]]
 
 
+@dataclass(eq=False)
+class _Slot:
+    """A claim's box, or the lane in which an arrow crosses a row without running behind a box."""
+
+    row: int
+    size: float
+    x: float = 0.0
+    above: list[_Slot] = field(default_factory=list)
+    below: list[_Slot] = field(default_factory=list)
+
+
 def lay_out(sections: Sequence[Section]) -> Graph:
-    """Arrows get a lane in each row that they cross, so that none runs behind a box."""
     uses = {section.claim.name: section.claim.uses for section in sections}
     depths = _depths(uses)
-    edges = [
-        (u, name)
-        for name in uses
-        for u in dict.fromkeys(uses[name])
-        if depths.get(u, len(uses)) < depths[name]
-    ]
+    boxes = {name: _Slot(depths[name], 1.0) for name in uses}
     routes = [
-        [
-            (depths[start], (start, "")),
-            *((row, (start, end)) for row in range(depths[start] + 1, depths[end])),
-            (depths[end], (end, "")),
-        ]
-        for start, end in edges
+        _route(boxes[used], box)
+        for name, box in boxes.items()
+        for used in dict.fromkeys(uses[name])
+        if used in boxes and boxes[used].row < box.row
     ]
-    rows: list[list[_Slot]] = [[] for _ in range(max(depths.values(), default=-1) + 1)]
-    for row, slot in [
-        *((depths[name], (name, "")) for name in uses),
-        *(s for route in routes for s in route[1:-1]),
-    ]:
-        rows[row].append(slot)
-    links = [link for route in routes for link in pairwise(route)]
-    width = max([3.0, *(sum(map(_size, row)) for row in rows)])
-
-    places = {(n, slot): x for n, row in enumerate(rows) for slot, x in _spread(row, width).items()}
-    # Sweeping down and up, each slot moves towards its neighbours, which undoes most crossings.
-    for upwards in (False, True) * 3 + (False,):
-        for n in sorted(range(len(rows)), reverse=upwards):
-            pulls = {
-                slot: [places[link[upwards]] for link in links if link[not upwards] == (n, slot)]
-                or [places[n, slot]]
-                for slot in rows[n]
-            }
-            rows[n] = sorted(rows[n], key=lambda slot, pulls=pulls: fmean(pulls[slot]))  # type: ignore[misc]
-            places |= {(n, slot): x for slot, x in _spread(rows[n], width).items()}
+    slots = [*boxes.values(), *(lane for route in routes for lane in route[1:-1])]
+    rows = [row for _, row in sorted(grouped(slots, lambda slot: slot.row).items())]
+    width = max([3.0, *(sum(slot.size for slot in row) for row in rows)])
+    _arrange(rows, width)
     return Graph(
         len(rows),
         1 / width,
-        {name: (places[depths[name], (name, "")], depths[name]) for name in uses},
-        [[(places[stop], stop[0]) for stop in route] for route in routes],
+        {name: (box.x / width, box.row) for name, box in boxes.items()},
+        [[(slot.x / width, slot.row) for slot in route] for route in routes],
     )
+
+
+def _route(start: _Slot, end: _Slot) -> list[_Slot]:
+    route = [start, *(_Slot(row, _LANE) for row in range(start.row + 1, end.row)), end]
+    for upper, lower in pairwise(route):
+        upper.below.append(lower)
+        lower.above.append(upper)
+    return route
+
+
+def _arrange(rows: list[list[_Slot]], width: float) -> None:
+    """Sweeping up and down, each slot moves towards its neighbours. This undoes most crossings."""
+    for row in rows:
+        for n, slot in enumerate(row):
+            slot.x = (n + 0.5) / len(row) * width
+    for sweep in range(_SWEEPS):
+        for row in rows[:: 1 if sweep % 2 else -1]:
+            for slot in row:
+                slot.x = fmean(s.x for s in (slot.above if sweep % 2 else slot.below) or [slot])
+            row.sort(key=lambda slot: slot.x)
+            _separate(row, width)
+
+
+def _separate(row: list[_Slot], width: float) -> None:
+    """Push a row's slots apart, as far to the right as to the left, until none overlap."""
+    sizes = np.array([slot.size for slot in row])
+    packed = sizes.cumsum() - sizes / 2
+    slack = np.clip([slot.x for slot in row] - packed, 0, max(width - sizes.sum(), 0))
+    rising = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
+    for slot, x in zip(row, packed + rising / 2, strict=True):
+        slot.x = float(x)
 
 
 def _depths(uses: dict[str, list[str]]) -> dict[str, int]:
@@ -87,17 +107,3 @@ def _depths(uses: dict[str, list[str]]) -> dict[str, int]:
     for name in uses:
         place(name, {name})
     return depths
-
-
-def _size(slot: _Slot) -> float:
-    return _LANE if slot[1] else 1.0
-
-
-def _spread(row: list[_Slot], width: float) -> dict[_Slot, float]:
-    """The centres of a row's slots, with the spare room shared out evenly."""
-    gap = (width - sum(map(_size, row))) / (len(row) + 1)
-    centres, edge = {}, 0.0
-    for slot in row:
-        centres[slot] = (edge + gap + _size(slot) / 2) / width
-        edge += gap + _size(slot)
-    return centres

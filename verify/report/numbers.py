@@ -111,7 +111,7 @@ def _rounded(value: float, error: float) -> tuple[Decimal, Decimal, int]:
     centre, spread = Decimal(repr(float(value))), Decimal(f"{error:.6g}")
     decade = max(abs(centre), spread).adjusted()
     last = max(spread.adjusted() - 1, decade + 1 - _MOST_DIGITS)
-    power = 0 if decade in _WRITTEN_OUT and last >= -5 else decade
+    power = 0 if decade < _WRITTEN_OUT.stop and last >= -_MOST_DIGITS else decade
     unit = Decimal(1).scaleb(last - power)
     return (
         centre.scaleb(-power).quantize(unit),

@@ -36,6 +36,7 @@ class TexMissing(VerifyError):
 def sources(results: Results) -> dict[str, bytes]:
     """`appendix.tex` with the tables and the figures that it reads, by relative path."""
     featured = [chart for chart in charts(results) if chart.featured]
+    featured.sort(key=lambda chart: chart.checks[0].role)  # as in the tables
     return {
         "appendix.tex": _appendix(results, featured).encode(),
         **render_tables(results),

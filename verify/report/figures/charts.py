@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 from dataclasses import dataclass, field
 
+from verify.inference.criteria import Criterion
 from verify.inference.plot import Plot, Series
 from verify.report import numbers, outline
 from verify.report.filenames import stems
-from verify.report.typeset.prose import literal, plain
+from verify.report.typeset.prose import closed, literal, plain
 from verify.suite.results import CheckResult, Results
 
 
@@ -42,12 +44,13 @@ class Chart:
         first = self.checks[0]
         case = literal(first.model or "") if self.is_sweep else outline.case(first)
         title = outline.heading(first.check) + (f" ({case})" if case else "")
-        role = "".join(f"{label}. " for label in [outline.role_label(first)] if label)
+        role = outline.role_label(first)
+        opening = f"{role}. " * bool(role) + f"{title}, {outline.evidence_label(first)}"
         if self.is_sweep or first.criterion is None:
-            return f"{role}{title}, {outline.evidence_label(first)}: {outline.counts(self.checks)}."
+            return f"{opening}: {outline.counts(self.checks)}."
         return (
-            f"{role}{title}, {outline.evidence_label(first)}. Measured ${numbers.measured(first)}$ "
-            f"against ${numbers.predicted(first.criterion)}$: {outline.outcome(first)}."
+            f"{opening}: {closed(first.quantity)} is ${numbers.measured(first)}$, "
+            f"against ${numbers.predicted(first.criterion)}$. Verdict: {outline.outcome(first)}."
         )
 
     def csv(self) -> bytes:
@@ -92,9 +95,7 @@ def _sweep(stem: str, checks: list[CheckResult]) -> Chart:
     places = [check.sweep for check in checks if check.sweep]
     ordered = sorted(zip(places, checks, strict=True), key=lambda pair: pair[0].value)
     measured = [(at.value, c.estimate, numbers.half_width(c)) for at, c in ordered]
-    predicted = [
-        (at.value, c.criterion.target, c.criterion.margin) for at, c in ordered if c.criterion
-    ]
+    predicted = [(at.value, *_accepted(c.criterion)) for at, c in ordered if c.criterion]
     first = checks[0]
     kind = first.criterion.kind if first.criterion else "within"
     label = {"at_most": "upper limit", "at_least": "lower limit"}.get(kind, "prediction")
@@ -118,3 +119,9 @@ def _sweep(stem: str, checks: list[CheckResult]) -> Chart:
         tuple(series),
     )
     return Chart(stem, plot, checks, featured=True, is_sweep=True, marks=marks)
+
+
+def _accepted(criterion: Criterion) -> tuple[float, float]:
+    """The centre and the half-width of the band to draw. A limit has only its edge."""
+    edges = [edge for edge in criterion.accepted if math.isfinite(edge)]
+    return (edges[0], 0.0) if len(edges) == 1 else (criterion.target, criterion.margin)

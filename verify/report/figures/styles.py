@@ -68,6 +68,7 @@ def style_of(kind: SeriesKind, rank: int, sparse: bool, joined: bool) -> Style:
     if kind == "paths":
         dark, _ = _HUES[(rank + 1) % len(_HUES)]
         return Style(None, marker, Pen(dark, 0.7, fill="#ffffff"))
+    dashes = _LAW_DASHES[rank % len(_LAW_DASHES)]
     if sparse:
-        return Style(Pen(light, 1.5) if joined else None, marker, Pen(dark, 0, fill=dark))
-    return Style(Pen(light if rank else dark, 1.3, _LAW_DASHES[rank % len(_LAW_DASHES)]))
+        return Style(Pen(light, 1.5, dashes) if joined else None, marker, Pen(dark, 0, fill=dark))
+    return Style(Pen(light if rank else dark, 1.3, dashes))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
-from verify.report import numbers, outline
+from verify.report import outline
 from verify.report.outline import Experiment, Section
+from verify.report.tables.columns import HEADER, Layout
 from verify.report.tables.tabular import (
-    GAP,
     LINE_WIDTH,
     PAGE_LINES,
     Block,
@@ -17,77 +16,47 @@ from verify.report.tables.tabular import (
     emphasised,
     lines_of,
     ragged,
-    remainder,
     remark,
 )
 from verify.report.typeset import latex
-from verify.report.typeset.prose import closed
+from verify.report.typeset.prose import closed, literal
 from verify.suite.results import CheckResult
-
-_HEADER = r"Case & \multicolumn{2}{c}{Prediction} & \multicolumn{2}{c}{Measured} & Verdict"
-_HEADER_WIDTH = 4.5
-_NARROWEST_NAMES = 9.0
-_WRAPPED_WIDTH = 9.0
-
-# Upper bounds, from the metrics of Computer Modern. A digit is 0.5 em.
-_WIDTHS = (
-    dict.fromkeys(" {}", 0.0)
-    | dict.fromkeys(".()⁰¹²³⁴⁵⁶⁷⁸⁹", 0.45)
-    | dict.fromkeys("−⁻", 0.8)
-    | dict.fromkeys("±×+≤≥", 1.3)
-)
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """Numbers are aligned on their ±, unless that leaves no room for names. Then they wrap."""
-
-    taken: float
-    aligned: bool
-
-    @classmethod
-    def of(cls, checks: list[CheckResult]) -> _Layout:
-        columns = zip(*map(_halves, checks), strict=True)
-        widths = [max(map(_width, column)) for column in columns]
-        spans = sum(max(sum(pair), _HEADER_WIDTH) for pair in (widths[:2], widths[2:]))
-        verdicts = max([3.5, *(_verdict_width(check) for check in checks)])
-        if (taken := spans + verdicts + 3 * GAP) <= LINE_WIDTH - _NARROWEST_NAMES:
-            return cls(taken, aligned=True)
-        return cls(2 * _WRAPPED_WIDTH + verdicts + 3 * GAP, aligned=False)
-
-    @property
-    def columns(self) -> str:
-        number = "r@{}l" if self.aligned else f"p{{{_WRAPPED_WIDTH}em}}@{{}}l"
-        return remainder(self.taken) + 2 * number + "l"
-
-    def cells(self, check: CheckResult) -> list[str]:
-        if self.aligned:
-            return [_math(half) for half in _halves(check)]
-        return [cell for shown in _shown(check) for cell in (ragged(_math(shown)), "")]
 
 
 def claim_table(section: Section) -> Table:
-    layout = _Layout.of(section.checks)
+    layout = Layout.of(section.checks)
     blocks = [block for experiment in section.experiments for block in _blocks(experiment, layout)]
-    return Table(layout.columns, _HEADER, blocks)
+    return Table(layout.columns, HEADER, blocks)
 
 
-def _blocks(experiment: Experiment, layout: _Layout) -> list[Block]:
+def _blocks(experiment: Experiment, layout: Layout) -> list[Block]:
     """What all rows share goes into the heading, which is repeated if they outgrow a page."""
-    notes = [_notes(check) for check in experiment.checks]
-    shared = [n for n in _notes(experiment.first) if all(n in own for own in notes if own)]
+    checks = experiment.checks
+    # Without a model or a variant to name the row, its quantity does.
+    shared = _shared(checks) if any(map(outline.case, checks)) else []
     heading = _heading(experiment.first, shared)
+    rows = min(
+        _rows(checks, outline.case, shared, layout, indent=1),
+        _rows_by_model(checks, shared, layout),
+        key=lambda rows: sum(row.lines for row in rows),
+    )
     blocks = [heading]
-    for check, own in zip(experiment.checks, notes, strict=True):
-        rows = _rows(check, ", ".join(note for note in own if note not in shared), layout)
-        if blocks[-1].lines + rows.lines > PAGE_LINES:
+    for row in rows:
+        if blocks[-1].lines + row.lines > PAGE_LINES:
             blocks.append(heading)
-        blocks[-1] += rows
+        blocks[-1] += row
     return blocks
 
 
-def _notes(check: CheckResult) -> list[str]:
-    return [note for note in (closed(check.quantity), *outline.settings(check)) if note]
+def _notes(check: CheckResult, said: Sequence[str] = ()) -> list[str]:
+    """The quantity and the parameters, but for those that a heading has given."""
+    notes = (closed(check.quantity), *outline.settings(check))
+    return [note for note in notes if note and note not in said]
+
+
+def _shared(checks: list[CheckResult], said: Sequence[str] = ()) -> list[str]:
+    notes = [_notes(check, said) for check in checks if _notes(check)]
+    return [note for note in notes[0] if all(note in own for own in notes)] if notes else []
 
 
 def _heading(check: CheckResult, shared: list[str]) -> Block:
@@ -98,41 +67,51 @@ def _heading(check: CheckResult, shared: list[str]) -> Block:
     return Block([across(6, title + latex.prose(details))], lines)
 
 
-def _rows(check: CheckResult, notes: str, layout: _Layout) -> Block:
-    """A check's parameters follow its name if there is room, and else go beneath."""
-    case, room = outline.case(check), LINE_WIDTH - layout.taken - 2
-    together = ", ".join(filter(None, (case, notes)))
-    if lines_of(together, room) <= 2:
-        case, notes = together, ""
-    name = ragged(r"\leftskip2em\hspace*{-1em}" + (latex.prose(case) or "--"))
-    cells = [name, *layout.cells(check), emphasised(outline.outcome(check), check.verdict)]
-    lines = max(lines_of(case, room), 1 if layout.aligned else 2)
-    block = Block([" & ".join(cells)], lines)
-    for prose in filter(None, (notes, outline.reason(check) if check.verdict != "pass" else "")):
-        block += Block([remark(6, r"\leftskip2em " + latex.prose(prose))], lines_of(prose))
-    return block
+def _rows_by_model(checks: list[CheckResult], said: list[str], layout: Layout) -> list[Block]:
+    """Each model with what its variants share, over the rows of those variants."""
+    blocks = []
+    for model, variants in outline.grouped(checks, lambda check: check.model or "").items():
+        shared = _shared(variants, said)
+        title = _listed(literal(model), *shared)
+        rows = _rows(variants, lambda c: literal(c.variant or ""), said + shared, layout, indent=2)
+        heading = Block([across(6, _indented(title, 1))], lines_of(title))
+        block = sum(rows, heading)
+        if model and all(check.variant for check in variants) and block.lines < PAGE_LINES / 2:
+            blocks.append(block)
+        else:
+            blocks += _rows(variants, outline.case, said, layout, indent=1)
+    return blocks
 
 
-def _shown(check: CheckResult) -> tuple[str, str]:
-    return numbers.predicted(check.criterion), numbers.measured(check)
+def _rows(
+    checks: list[CheckResult],
+    name: Callable[[CheckResult], str],
+    said: list[str],
+    layout: Layout,
+    indent: int,
+) -> list[Block]:
+    """The parameters follow each name if all rows have room for them, and else go beneath."""
+    room = LINE_WIDTH - layout.taken - indent - 1
+    beside = all(
+        lines_of(_listed(name(c), *_notes(c, said)), room) <= (2 if name(c) else 4) for c in checks
+    )
+    blocks = []
+    for check in checks:
+        notes = _listed(*_notes(check, said))
+        case = _listed(name(check), notes * beside) or "–"
+        verdict = emphasised(outline.outcome(check), check.verdict)
+        cells = [ragged(_indented(case, indent)), *layout.cells(check), verdict]
+        block = Block([" & ".join(cells)], max(lines_of(case, room), 1 if layout.aligned else 2))
+        reason = outline.reason(check) if check.verdict != "pass" else ""
+        for prose in filter(None, ("" if beside else notes, reason)):
+            block += Block([remark(6, _indented(prose, indent + 1))], lines_of(prose))
+        blocks.append(block)
+    return blocks
 
 
-def _halves(check: CheckResult) -> list[str]:
-    """The prediction and the measurement, each cut in two at its ±, or else its power of ten."""
-    halves = []
-    for shown in _shown(check):
-        head, *tail = re.split(r" (?=[±+−] )|(?=×[^ ]*$)", shown, maxsplit=1)
-        halves += [head, "{}" + tail[0] if tail else ""]
-    return halves
+def _listed(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
 
 
-def _math(number: str) -> str:
-    return latex.prose(f"${number}$") if number else ""
-
-
-def _width(number: str) -> float:
-    return sum(_WIDTHS.get(character, 0.5) for character in number) + 0.5 * number.count("− ")
-
-
-def _verdict_width(check: CheckResult) -> float:
-    return (0.44 if check.verdict == "pass" else 0.52) * len(outline.outcome(check))
+def _indented(prose: str, ems: int) -> str:
+    return rf"\leftskip{ems + 1}em\hspace*{{-1em}}{latex.prose(prose)}"

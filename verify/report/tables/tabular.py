@@ -15,11 +15,11 @@ from verify.suite.results import Verdict
 
 # The narrowest page allowed for: article's at 10 pt, less room for a caption.
 LINE_WIDTH = 40.5
-PAGE_LINES = 48
+PAGE_LINES = 50
 GAP = 1.2
 
 END = r" \tabularnewline"
-_STRETCH = 1.1  # or the subscripts of one row would touch the superscripts of the next
+_STRETCH = 1.03  # or the subscripts of one row would touch the superscripts of the next
 _SMALLER = r"\scriptsize "
 
 
@@ -35,8 +35,9 @@ class Block:
 
     @property
     def source(self) -> str:
-        """The star keeps a heading or a remark with its row, should the table be made to break."""
-        holds = [n == 0 or _SMALLER in row for n, row in enumerate(self.rows[1:])]
+        """Should the table be made to break, a star keeps a row on the page of the next."""
+        short = self.lines < PAGE_LINES / 5
+        holds = [short or n == 0 or _SMALLER in row for n, row in enumerate(self.rows[1:])]
         ends = [END + "*" * hold for hold in [*holds, False]]
         return "\n".join(row + end for row, end in zip(self.rows, ends, strict=True))
 

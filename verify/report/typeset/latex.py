@@ -58,7 +58,7 @@ def formula(atoms: Formula, breaks: bool = False) -> str:
         source += f"_{{{formula(atom.below)}}}" if atom.below else ""
         source += f"^{{{formula(atom.above)}}}" if atom.above else ""
         if breaks and atom.spacing in ("comma", "close") and atom is not atoms[-1]:
-            source += r"\penalty9000 " if atom.spacing == "close" else r"\penalty900 "
+            source += r"\penalty9000 " if atom.spacing == "close" else r"\penalty3000 "
         follows_command = source[0].isalpha() and re.search(r"\\[a-zA-Z]+$", written[-20:])
         written += f" {source}" if follows_command else source
     return written

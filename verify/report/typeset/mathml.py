@@ -9,11 +9,11 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from verify.report.typeset.formula import Atom, Formula
-from verify.report.typeset.prose import Code, pieces, spacings
+from verify.report.typeset.prose import Code, flanks_operator, pieces, spacings
 from verify.report.typeset.symbols import ACCENTS, FONTS, Spacing
 
 _THIN, _MEDIUM, _THICK = 0.17, 0.22, 0.28  # in em
-_SPACING_ACCENTS = dict(zip(ACCENTS.values(), "¯‾ˆˆ˜˜˙¨ˇ→", strict=True))
+_SPACING_ACCENTS = dict(zip(ACCENTS.values(), "‾‾ˆˆ˜˜˙¨ˇ→", strict=True))
 _OVERHANGS = dict.fromkeys("VY", 0.18) | dict.fromkeys("FPTWUNMHKXf", 0.1)
 _SHORT = 14  # a formula of so few atoms is never broken across lines
 
@@ -63,9 +63,7 @@ def _gap(left: Spacing, right: Spacing | None, spaced: bool) -> float:
         return _THICK
     if spaced and "binary" in pair:
         return _MEDIUM
-    after_operator = left == "operator" and right == "ordinary"
-    before_operator = right == "operator" and left in ("ordinary", "close", "operator")
-    return _THIN if after_operator or before_operator or (spaced and left == "comma") else 0
+    return _THIN if flanks_operator(left, right) or (spaced and left == "comma") else 0
 
 
 def _space(width: float) -> str:
@@ -74,7 +72,7 @@ def _space(width: float) -> str:
 
 def _group(formula: Formula, font: str, spaced: bool) -> str:
     row = _row(formula, font, spaced)
-    return row[0] if len(row) == 1 else f"<mrow>{''.join(row)}</mrow>"
+    return f"<mrow>{''.join(row)}</mrow>"
 
 
 def _scripted(atom: Atom, font: str, spaced: bool) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from verify.report.typeset.formula import Atom, Formula, Malformed, parse
-from verify.report.typeset.prose import pieces, spacings
+from verify.report.typeset.prose import flanks_operator, pieces, spacings
+from verify.report.typeset.symbols import FUNCTIONS
 
 # Computer Modern's roman has other glyphs at these places, or mathtext reads them itself.
 _SIGNS = {
@@ -14,6 +15,8 @@ _SIGNS = {
     "^": r"{\wedge}",
 }
 _DIALECT = {
+    r"\sum": r"\Sigma",  # mathtext has these two only in display size
+    r"\prod": r"\Pi",
     r"\&": r"\text{&}",
     r"\surd": "√",
     r"\lVert": r"\|",
@@ -48,19 +51,21 @@ def _character(character: str) -> str:
 
 def _formula(formula: Formula) -> str:
     written: list[str] = []
-    for atom, spacing in zip(formula, spacings(formula), strict=True):
+    classes = spacings(formula)
+    for atom, spacing, following in zip(formula, classes, [*classes[1:], None], strict=False):
         bare_script = not written and atom.command == "{" and atom.arguments == ((),)
         source = "" if bare_script else _nucleus(atom)
         source = f"{{{source}}}" if spacing != atom.spacing else source
         source += f"_{{{_formula(atom.below)}}}" if atom.below else ""
         source += f"^{{{_formula(atom.above)}}}" if atom.above else ""
-        written.append(source)
+        written.append(source + r"\," * flanks_operator(spacing, following))
     return " ".join(written) or r"\,"  # mathtext refuses an empty group
 
 
 def _nucleus(atom: Atom) -> str:
-    if atom.command in (r"\text", r"\operatorname"):
+    # A function is spelled out, or mathtext would stack its limits as in a display.
+    if atom.command in (r"\text", r"\operatorname", *FUNCTIONS):
         words = "".join(r"\ " if c == " " else _character(c) for c in atom.text)
-        return f"{{{words or _formula(())}}}" + r"\," * (atom.spacing == "operator")
+        return f"{{{words or _formula(())}}}"
     command = "" if atom.command == "{" else _DIALECT.get(atom.command, atom.command)
     return command + "".join(f"{{{_formula(argument)}}}" for argument in atom.arguments)

@@ -79,6 +79,13 @@ def spacings(formula: Formula) -> list[Spacing]:
     return found
 
 
+def flanks_operator(left: Spacing, right: Spacing | None) -> bool:
+    """Whether TeX puts a thin space between two atoms, as on both sides of the log in `t log t`."""
+    if right == "operator":
+        return left in ("ordinary", "close", "operator")
+    return left == "operator" and right == "ordinary"
+
+
 def _length(formula: Formula) -> float:
     total = 0.0
     for atom, spacing in zip(formula, spacings(formula), strict=True):
