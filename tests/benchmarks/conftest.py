@@ -11,7 +11,8 @@ import pytest
 from cpuinfo import get_cpu_info
 from threadpoolctl import threadpool_limits
 
-# XLA stays at 256 bits unless told, and reads this when it is loaded.
+# XLA stays at 256 bits unless told, and reads this when it is loaded. On the transcendental
+# workload it can be a little faster when held to AVX2: compare with that section of the table too.
 os.environ.setdefault("XLA_FLAGS", "--xla_cpu_prefer_vector_width=512")
 os.environ.setdefault("JAX_ENABLE_X64", "1")
 

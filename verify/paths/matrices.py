@@ -10,7 +10,7 @@ from verify.paths.lanes import LANES, polynomial
 from verify.paths.terms import Term, Terms, row_call
 
 _LARGEST_UNROLLED = 256  # entries that are not zero
-_TILE = 4
+_TILE = 4  # LLVM does not vectorise a larger one
 
 
 class Affine(NamedTuple):
