@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from verify.inference.plot import Plot, Series
+from verify.inference.criteria import Criterion
+from verify.inference.plot import Plot, Series, Sweep
 from verify.report.figures import files
 from verify.report.figures.axis import Axis
 from verify.report.figures.charts import Chart, charts
@@ -31,6 +32,13 @@ def test_a_sweep_shows_each_variant_against_its_target_with_the_marks(rendered):
     assert measured[3] == pytest.approx(0.753)
     assert len(measured) == 8
     assert (rows[-1]["series"], rows[-1]["x"]) == ("A*", "1.5")
+
+
+def test_a_sweep_draws_a_one_sided_criterion_at_its_edge(results_of, check_result):
+    limit = Criterion("at_most", 1, 0.5)
+    variants = [check_result(id=str(x), sweep=Sweep("$x$", x), criterion=limit) for x in (2, 1)]
+    (chart,) = charts(results_of(*variants))
+    assert chart.plot.series[1] == Series("upper limit", "prediction", (1, 2), (1.5, 1.5), (0, 0))
 
 
 def test_files_go_to_one_curve_of_each_check_unless_all_are_asked_for(results, rendered):

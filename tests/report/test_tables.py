@@ -2,6 +2,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,9 @@ from verify.inference.criteria import Criterion
 from verify.report.filenames import stems
 from verify.report.tables import render_tables
 from verify.report.tables.macros import macro_key
+from verify.suite.results import read_results
 
+REFERENCE = Path(__file__).parents[2] / "reports/reference/results.json"
 CLASSES = ["{article}", "{amsart}", "[11pt]{article}", "[12pt]{article}", "[12pt]{amsart}"]
 
 
@@ -31,6 +34,14 @@ def assert_fits(status, log):
 def test_the_tables_fit_the_page(results, pdflatex, document_class):
     tables = render_tables(results)
     assert_fits(*pdflatex(floats(tables), tables, document_class))
+
+
+@pytest.mark.skipif(not REFERENCE.exists(), reason="there are no reference results")
+@pytest.mark.parametrize("document_class", CLASSES[:2])
+def test_the_tables_of_the_built_in_claims_fit_the_page(pdflatex, document_class):
+    tables = render_tables(read_results(REFERENCE))
+    assert_fits(*pdflatex(floats(tables), tables, document_class))
+    assert [path for path, source in tables.items() if re.search(rb"U\+|\\char36", source)] == []
 
 
 @pytest.mark.parametrize("document_class", CLASSES)
@@ -72,6 +83,23 @@ def test_a_tall_table_is_also_offered_in_parts(results_of, check_result):
     parts = tables["tables/mine--1.tex"] + tables["tables/mine--2.tex"]
     for source in (tables["tables/mine.tex"], parts):
         assert re.findall(rb"model(\d+)x", source) == [b"%d" % n for n in range(70)]
+
+
+def test_a_parameter_stands_once_over_exactly_the_rows_that_share_it(results_of, check_result):
+    checks = [
+        check_result(
+            id=f"{model}{n}",
+            model=model,
+            variant=f"case{n}",
+            parameters={"everywhere": 1, "a long name for the horizon": horizon, "own": n},
+        )
+        for model, horizon in (("left", 50), ("right", 60))
+        for n in (2, 3, 4)
+    ]
+    source = render_tables(results_of(*checks))["tables/mine.tex"].decode()
+    cases = ["case2", "=2", "case3", "=3", "case4", "=4"]
+    expected = ["=1", "left", "=50", *cases, "right", "=60", *cases]
+    assert re.findall(r"=\d+|case\d|(?<=})(?:left|right)", source) == expected
 
 
 def test_every_verdict_is_named_and_what_is_not_a_pass_is_explained(results):
