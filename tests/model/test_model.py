@@ -88,3 +88,19 @@ def test_fifty_dimensions_with_a_full_sigma():
 def test_points_of_the_wrong_dimension_are_refused():
     with pytest.raises(lv.InputError, match="shape"):
         lv.Model("x^2").potential_at([1.0, 2.0])
+
+
+@pytest.mark.parametrize(
+    ("soft", "value", "slopes"),
+    [
+        ("log(cosh(100*x))", [2000 - np.log(2)] * 2, [-100, 100]),
+        ("log(1 + exp(100*x))", [0, 2000], [0, 100]),
+    ],
+)
+def test_a_soft_kink_does_not_overflow_far_from_its_corner(soft, value, slopes):
+    model, x = lv.Model(f"x^2/2 + {soft}"), np.array([[-20.0], [20.0]])
+    assert model.potential_at(x) == pytest.approx(np.add(value, 200))
+    assert model.gradient_at(x)[:, 0] == pytest.approx(x[:, 0] + slopes)
+    assert model.hessian_at(x).ravel() == pytest.approx([1, 1])
+    ends = lv.simulate(model, 0, steps=0.01, start=x, times=0.01, paths=2)
+    assert ends.ravel() == pytest.approx(x[:, 0] - 0.01 * (x[:, 0] + slopes))

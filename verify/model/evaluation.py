@@ -10,9 +10,11 @@ import mpmath
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike, NDArray
+from sympy.codegen.numpy_nodes import logaddexp
 
 from verify.errors import InputError
 from verify.estimate import Array
+from verify.model.algebra import softplus_as_log_cosh
 
 Precise = NDArray[np.object_]
 """An array of high-precision numbers."""
@@ -92,7 +94,11 @@ def _compiled(symbols: Sequence[sympy.Symbol], entries: list[sympy.Expr], module
 
 
 def _in_doubles(entry: sympy.Expr) -> sympy.Expr:
-    """NumPy has no square root or logarithm for an integer of more than 64 bits."""
+    """A form that doubles can evaluate: log cosh without its overflow, and no 65-bit integers."""
+    entry = softplus_as_log_cosh(entry).replace(
+        lambda part: isinstance(part, sympy.log) and isinstance(part.args[0], sympy.cosh),
+        lambda log: logaddexp(log.args[0].args[0], -log.args[0].args[0]) - sympy.log(2),
+    )
     huge = (n for n in entry.atoms(sympy.Integer) if abs(n.p) > 2**53)
     return entry.xreplace({number: sympy.Float(number, 20) for number in huge})
 
