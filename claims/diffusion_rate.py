@@ -32,13 +32,19 @@ claim = lv.Claim(
 LINES = ["tilted_wells", "twin_wells"]
 MATRICES = ["plane_wells", "gaussian_10d"]
 LAG = ("$t$", r"$W_1(Y_t, \nu_{a(t)})$")
-FACTORS = {"1.1": 1.1, "1.3": 1.3, "1.6": 1.6, "2": 2, "3": 3}  # A/A*
+TO_LIMIT = ("$t$", r"$W_1(Y_t, \nu^\star)$")
+FACTORS = {f"{factor}-critical": factor for factor in (1.1, 1.3, 1.6, 2, 3)}  # A/A*
+SIDES = {"one-side": 1, "other-side": -1}
 EULER = [lv.lipschitz_gradient]
+ONE_MINIMISER = lv.Requirement(
+    "one global minimum",
+    lambda model: None if len(lv.landscape(model).minimisers) == 1 else "V has several",
+)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law", variants=FACTORS)
 def exponent(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
-    r"""With $A/A^\star$ as the variant, the lag falls like $t^{-\alpha(A)}$, up to a known log."""
+    r"""At these multiples of $A^\star$ the lag falls like $t^{-\alpha(A)}$, up to a known log."""
     scales = lv.scales(model)
     cooling = scales.cooling(factor)
     times = scales.late_times(cooling, budget.points)
@@ -68,7 +74,7 @@ def distance_to_limit(model: lv.Model, budget: lv.Budget, factor: float = 2) -> 
     times = scales.late_times(cooling, budget.points)
     measured = lv.limit_lag(model, cooling, start=scales.trap, times=times)
     ideal = [lv.w1(lv.gibbs(model, a), lv.limit_law(model)) for a in cooling(times)]
-    misfit = lv.agreement(times, measured, ideal, ("$t$", r"$W_1(Y_t, \nu^\star)$"), scale=ideal)
+    misfit = lv.agreement(times, measured, ideal, TO_LIMIT, scale=ideal)
     return misfit.given(A=cooling.A).within(0, margin=0.02)
 
 
@@ -104,6 +110,26 @@ def paths_follow_the_law(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     lags = [*map(lv.sample_distance, paths, [lv.gibbs(model, a) for a in cooling(times)])]
     law = lv.gibbs_lag(model, cooling, start=x, times=[0, *times])
     misfit = lv.agreement(times, lags, law[1:], LAG, scale=law[0])
+    return misfit.given(A=cooling.A).within(0, margin=0.05)
+
+
+@claim.check(
+    on=MATRICES[:1],
+    needs=[lv.in_the_plane, ONE_MINIMISER, *EULER],
+    evidence="paths",
+    variants=SIDES,
+)
+def descent_across_the_valley(model: lv.Model, budget: lv.Budget, side: int) -> lv.Finding:
+    r"""Off the slow axis, where all of $D$ acts, paths and law near $\nu^\star$ at one pace."""
+    scales = lv.scales(model)
+    cooling, step, fast = scales.cooling(0.5), scales.safe_step / 32, scales.axes[:, -1]
+    width = scales.level / np.sqrt(2 * fast @ scales.wells.hessians[0] @ fast)
+    x = scales.home + side * 3 * width * fast
+    times = scales.safe_step * np.array([1, 2, 4])
+    paths = lv.simulate(model, cooling, steps=step, start=x, times=times, **budget.sample(2**17))
+    distances = lv.path_mean(np.linalg.norm(paths - scales.home, axis=-1))
+    law = lv.limit_lag(model, cooling, start=x, times=times)
+    misfit = lv.agreement(times, distances, law, TO_LIMIT, scale=law)
     return misfit.given(A=cooling.A).within(0, margin=0.05)
 
 
