@@ -107,7 +107,7 @@ class Estimate:
         """The largest entry. Its error reaches as far as the interval of any entry does."""
         best = self[np.unravel_index(np.argmax(self.value), self.value.shape)]
         overhang = np.max(self.value + self.error) - (best.value + best.error)
-        return best.widened("other points", overhang) if overhang > 0 else best
+        return best if overhang <= 0 else best.widened("other points", overhang)
 
     def _left_out(self, shape: tuple[int, ...] | None = None) -> Array:
         """The replicates, broadcast as the value would be to `shape`."""
@@ -148,7 +148,14 @@ class Estimate:
         return _propagate(operator.sub, other, self)
 
     def __mul__(self, other: Measured) -> Estimate:
-        return _propagate(operator.mul, self, other)
+        other = Estimate.of(other)
+        product = _propagate(operator.mul, self, other)
+        # Each factor's bounds were applied at the other's value, which leaves out their product.
+        rest = sum(other.bounds.values())
+        for name, bound in self.bounds.items() if other.bounds else ():
+            with np.errstate(invalid="ignore"):
+                product = product.widened(name, np.where(np.minimum(bound, rest), bound * rest, 0))
+        return product
 
     def __truediv__(self, other: Measured) -> Estimate:
         return self * Estimate.of(other).apply(_reciprocal)._unbounded_across_zero(other)
@@ -166,9 +173,9 @@ class Estimate:
     __rmul__ = __mul__
 
     def _unbounded_across_zero(self, divisor: Measured) -> Estimate:
-        """A reciprocal has no finite error where its divisor's bounds reach zero."""
+        """A reciprocal has no finite error where its divisor's interval reaches zero."""
         divisor = Estimate.of(divisor)
-        lost = sum(divisor.bounds.values()) >= np.abs(divisor.value)
+        lost = divisor.error >= np.abs(divisor.value)
         return self.widened("division", np.where(lost, np.inf, 0)) if np.any(lost) else self
 
 

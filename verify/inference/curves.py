@@ -11,6 +11,7 @@ from verify.errors import InputError
 from verify.estimate import Array, Estimate, Measured
 from verify.inference.finding import Parameter
 from verify.inference.plot import Plot, Scale, Series
+from verify.model.arguments import finite_array
 
 Axes = tuple[str, str]
 """The labels of x and y: text, with mathematics between dollar signs."""
@@ -26,14 +27,21 @@ class Curve:
 
     @classmethod
     def of(cls, x: ArrayLike, y: Measured, axes: Axes, fewest: int = 1) -> Curve:
-        x, y = np.asarray(x, dtype=float), Estimate.of(y)
+        x, y = finite_array("x", x), Estimate.of(y)
         if x.ndim != 1 or y.value.shape != x.shape:
             raise InputError(f"x and y must be lists of one length: {x.shape} ≠ {y.value.shape}")
         if len(x) < fewest:
             raise InputError(f"this needs at least {fewest} points, not {len(x)}")
-        if not (np.all(np.diff(x) > 0) or np.all(np.diff(x) < 0)) or not np.isfinite(x).all():
-            raise InputError("x must be finite, and strictly increasing or decreasing")
+        if not (np.all(np.diff(x) > 0) or np.all(np.diff(x) < 0)):
+            raise InputError("x must be strictly increasing or decreasing")
         return cls(x, y, axes)
+
+    def along(self, name: str, values: ArrayLike) -> Array:
+        """Exact numbers that go with the curve: one for each point, or one for all."""
+        array = finite_array(name, values)
+        if array.shape not in ((), self.x.shape):
+            raise InputError(f"{name} must have one value for each of the {len(self.x)} points")
+        return np.broadcast_to(array, self.x.shape)
 
     @property
     def range(self) -> dict[str, Parameter]:

@@ -57,11 +57,13 @@ def fit_power(
     correction, such as the step in an expansion in its powers; its coefficient is fitted.
     `law` is the curve that sampled values should follow.
     """
-    bends = [] if bend is None else [bend]
-    curve = Curve.of(x, y, axes, fewest=4 + len(bends))
+    curve = Curve.of(x, y, axes, fewest=4 if bend is None else 5)
+    bends = [] if bend is None else [curve.along("bend", bend)]
     if np.any(curve.x <= 0):
         raise InputError("a power law needs positive values of x")
-    return _fit_slope(curve, ("log", "log"), law, np.log(over), bends)
+    if np.any((factor := curve.along("over", over)) <= 0):
+        raise InputError("the known factor `over` must be positive")
+    return _fit_slope(curve, ("log", "log"), law, np.log(factor), bends)
 
 
 def fit_exponential(
@@ -87,7 +89,7 @@ def _fit_slope(
     scales: tuple[Scale, Scale],
     law: Measured | None,
     known: ArrayLike,
-    bends: list[ArrayLike],
+    bends: list[Array],
 ) -> Slope:
     def slope_of(y: Estimate) -> Estimate:
         heights = _logarithms(y) - known if scales[1] == "log" else y
@@ -111,21 +113,21 @@ def _logarithms(y: Estimate) -> Estimate:
     return y.apply(np.log)
 
 
-def _coefficient(regressors: list[ArrayLike], y: Estimate, index: int) -> Estimate:
+def _coefficient(regressors: list[Array], y: Estimate, index: int) -> Estimate:
     """The least-squares intercept (index 0), or the coefficient of the first regressor (index 1).
 
     A coefficient is a weighted sum of the points, so their errors pass through it exactly, with
-    their correlations. The residuals' standard error would be wrong here, and is not used. A curve
-    without sampling noise also gets a "window" error: how far the fit moves on either half of it.
+    their correlations. The residuals' standard error would be wrong here, and is not used.
+
+    The interval also reaches the fit on either half of the curve: that is its "window" error. The
+    sampling error counts towards it, so noise is not counted twice and cannot hide a bend.
     """
-    x = np.array(regressors, dtype=float).T
+    x = np.array(regressors).T
     whole = y.weighted_sum(_weights(x)[index])
-    if y.replicates is not None:
-        return whole
     half = (len(x) + 1) // 2
     halves = slice(half), slice(-half, None)
-    moves = [abs(_weights(x[part])[index] @ y.value[part] - whole.value) for part in halves]
-    return whole.widened("window", max(moves))
+    moves = [_weights(x[part])[index] @ y.value[part] - whole.value for part in halves]
+    return whole.widened("window", max(np.abs(moves).max() - whole.parts.get("sampling", 0), 0))
 
 
 def _weights(x: Array) -> Array:
@@ -133,7 +135,9 @@ def _weights(x: Array) -> Array:
     from statsmodels.regression.linear_model import OLS
 
     centres, spreads = x.mean(axis=0), np.ptp(x, axis=0)
-    design = np.column_stack([np.ones(len(x)), (x - centres) / spreads])
+    design = np.column_stack([np.ones(len(x)), (x - centres) / np.where(spreads, spreads, 1)])
+    if np.linalg.cond(design) > 1e8:
+        raise InputError("`bend` cannot be told from a constant or from the power law itself")
     weights = OLS(np.eye(len(x)), design).fit().params
     slopes = weights[1:] / spreads[:, None]
     return np.vstack([weights[0] - centres @ slopes, slopes])

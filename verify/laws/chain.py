@@ -18,7 +18,7 @@ from verify.estimate import Array
 from verify.jit import compiled
 from verify.laws.elimination import Elimination
 from verify.laws.line import LineLaw
-from verify.model.arguments import as_point, positive
+from verify.model.arguments import as_level, as_point, positive
 from verify.model.cooling import Cooling, as_cooling
 from verify.model.landscape import landscape
 from verify.model.model import Model
@@ -51,12 +51,12 @@ class Grid:
             raise Unresolved("the Euler chain's law is computed in d = 1, or for Gaussian models")
         wells = landscape(model)
         inside = np.vstack([wells.minima, wells.saddles, start])
-        ceiling = (
-            model.energy_at(inside).max() + TAIL * positive("the noise level a", hottest) ** 2 / 2
-        )
+        ceiling = model.energy_at(inside).max() + TAIL * as_level(hottest) ** 2 / 2
         (low,), (high,) = sublevel_bounds(model.energy_at, inside, ceiling)
-        spacing = kick * np.abs(model.sigma_at(np.linspace([low], [high], 1025))).min() / fineness
-        spacing = min(spacing, (high - low) / (100 * fineness))
+        sigma = model.sigma_at(np.linspace([low], [high], 1025))
+        if not sigma.min() * sigma.max() > 0:
+            raise Unresolved("σ vanishes in the domain, where no grid resolves the chain's kernel")
+        spacing = min(kick * np.abs(sigma).min(), (high - low) / 100) / fineness
         if not high - low < MAX_NODES * spacing:
             raise Unresolved(f"resolving the smallest step would take more than {MAX_NODES} nodes")
         offsets = np.arange(np.floor((low - start[0]) / spacing), (high - start[0]) / spacing + 1)
@@ -86,14 +86,8 @@ class Grid:
         self, masses: Array, sizes: Array, levels: Array, zeta: DriftNoise = _NO_NOISE
     ) -> Array:
         """The masses after Euler steps of these sizes, at these noise levels."""
-        return _advance(
-            masses,
-            self._coefficients,
-            sizes,
-            levels,
-            zeta.scale / self.spacing,
-            zeta.bias / self.spacing,
-        )
+        scale, bias = zeta.scale / self.spacing, zeta.bias / self.spacing
+        return _advance(masses, self._coefficients, sizes, levels, scale, bias)
 
     def check_work(self, count: float, kick: float) -> None:
         """Refuse `count` steps of typical noise `kick` · σ, if they would take too long."""
@@ -110,13 +104,19 @@ class Grid:
         nodes = self.nodes[0] + self.spacing / factor * np.arange(size)
         return nodes, np.fft.irfft(np.fft.rfft(masses), size)
 
-    def law(self, masses: Array) -> LineLaw:
-        lost = abs(1 - masses.sum()) + masses[[0, -1]].sum()
+    def lost_mass(self, masses: Array) -> float:
+        """The mass that has left the grid, or lies at its ends. It must be small."""
+        lost = abs(1 - masses.sum()) + np.abs(masses[[0, -1]]).sum()
         if not lost < 1e-3:
-            raise Unresolved("the Euler chain leaves the domain of ν_a: its step is unstable here")
-        return LineLaw.from_density(*self.upsampled(masses)).widened(
-            "domain", lost * np.ptp(self.nodes)
-        )
+            raise Unresolved(
+                "the Euler chain leaves the domain of ν_a: its step is unstable here, or its drift "
+                "leads elsewhere"
+            )
+        return float(lost)
+
+    def law(self, masses: Array) -> LineLaw:
+        lost = self.lost_mass(masses) * np.ptp(self.nodes)
+        return LineLaw.from_density(*self.upsampled(masses)).widened("domain", lost)
 
 
 def euler_laws(
@@ -154,7 +154,7 @@ def euler_laws(
 
 def euler_stationary_law(model: Model, a: float, step: float) -> LineLaw:
     """The invariant law of the Euler chain with a constant step, in d = 1."""
-    a, step = positive("the noise level a", a), positive("the step", step)
+    a, step = as_level(a), positive("the step", step)
     home = landscape(model).minima[0]
 
     def law(fineness: float) -> list[LineLaw]:
@@ -164,7 +164,7 @@ def euler_stationary_law(model: Model, a: float, step: float) -> LineLaw:
             raise Unresolved(f"the chain's kernel on {size} nodes is too large to factor")
         kernel = np.array([grid.advance(unit, *one_step) for unit in np.eye(size)])
         tails, heads = np.nonzero(np.triu(kernel + kernel.T, 1))
-        plan = Elimination(size, tails, heads, anchor=int(grid.point_mass(home).argmax()))
+        plan = Elimination.of(size, tails, heads, anchor=int(grid.point_mass(home).argmax()))
         masses = plan.factor(np.array([kernel[tails, heads], kernel[heads, tails]]), 0.0).stationary
         return [grid.law(masses @ kernel)]
 
@@ -200,11 +200,8 @@ def _advance(
             first = max(math.ceil(mean - reach), 0)
             targets = moved[first : math.floor(mean + reach) + 1]
             # Along a grid, the ratios of a Gaussian's values form a geometric sequence.
-            weight = (
-                masses[node]
-                * math.exp(-((first - mean) ** 2) / (2 * variance))
-                / math.sqrt(2 * math.pi * variance)
-            )
+            weight = masses[node] * math.exp(-((first - mean) ** 2) / (2 * variance))
+            weight /= math.sqrt(2 * math.pi * variance)
             ratio, narrowing = math.exp((mean - first - 0.5) / variance), math.exp(-1 / variance)
             for target in range(len(targets)):
                 targets[target] += weight

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 
 from verify.errors import Unresolved
 from verify.estimate import Array
@@ -12,11 +11,15 @@ from verify.laws.mesh import Mesh
 from verify.model.model import Model
 
 
-def edge_conductances(model: Model, mesh: Mesh, inside: np.ndarray) -> sparse.csr_array:
-    """The upper triangle of c, such that Σ c (f_i − f_j)² approximates ∫ ∇fᵀ D ∇f."""
+def edge_conductances(model: Model, mesh: Mesh, inside: np.ndarray) -> tuple[Indices, Array]:
+    """The edges' ends (2, edges), and c such that Σ c (f_i − f_j)² approximates ∫ ∇fᵀ D ∇f."""
     nodes = np.flatnonzero(inside)
-    to_cells = np.linalg.inv(mesh.frame) / mesh.spacings[nodes][:, :, None]
-    diffusion = to_cells @ model.diffusion_at(mesh.points[nodes]) @ to_cells.transpose(0, 2, 1)
+    sigma = np.linalg.inv(mesh.frame) @ model.sigma_at(mesh.points[nodes])
+    sigma = sigma / mesh.spacings[nodes][:, :, None]
+    volumes = np.linalg.det(sigma)
+    if not (np.all(volumes > 0) or np.all(volumes < 0)):
+        raise Unresolved("σ is singular somewhere in the domain, which this solver cannot serve")
+    diffusion = sigma @ sigma.transpose(0, 2, 1)
     offsets, weights = selling_decomposition(diffusion)
     offsets, weights = np.hstack([offsets, -offsets]), np.hstack([weights, weights])
     targets = mesh.indices[nodes][:, None] + offsets
@@ -25,8 +28,9 @@ def edge_conductances(model: Model, mesh: Mesh, inside: np.ndarray) -> sparse.cs
     real = ((targets >= 0) & (targets < mesh.shape)).all(axis=-1) & inside[heads]
     real &= weights > 1e-12 * weights.max(axis=1, keepdims=True)
     halves = (weights * mesh.volumes[tails] / 2)[real]
-    pairs = np.minimum(tails, heads)[real], np.maximum(tails, heads)[real]
-    return sparse.csr_array((halves, pairs), shape=(len(inside),) * 2)
+    keys = np.minimum(tails, heads) * len(inside) + np.maximum(tails, heads)
+    edges, edge = np.unique(keys[real], return_inverse=True)
+    return np.array(np.divmod(edges, len(inside))), np.bincount(edge, halves).astype(float)
 
 
 def selling_decomposition(matrices: Array) -> tuple[Indices, Array]:

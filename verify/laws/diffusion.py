@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate
 from verify.laws.domain import Domain
-from verify.laws.fokker_planck import evolve
+from verify.laws.fokker_planck import evolve, step_allowance
 from verify.laws.generator import Generator
 from verify.laws.line import LineLaw
 from verify.laws.refinement import USELESS, refine
-from verify.model.arguments import as_point, as_times, positive
+from verify.model.arguments import as_level, as_point, as_times, positive
 from verify.model.cooling import Cooling, as_cooling
 from verify.model.model import Model
 
@@ -45,7 +45,8 @@ class Evolution:
         cooling, times = as_cooling(noise), as_times(times)
         if times[-1] > MAX_TIME:
             raise InputError(f"times past {MAX_TIME:g} are beyond the solver's limit")
-        positive("the noise level a", float(cooling(times[-1])))
+        for time in 0.0, times[-1]:
+            as_level(float(cooling(time)))
         return cls(model, cooling, [as_point(start, model.dimension) for start in starts], times)
 
     @cached_property
@@ -59,18 +60,24 @@ class Evolution:
             self.model, float(self.cooling(0.0)), self.levels[-1], self.starts, first
         )
 
-    def solve(self, fineness: float, step_error: float) -> tuple[Generator, list[Array]]:
+    def _generator(self, fineness: float) -> Generator:
         if fineness not in self._generators:
             self._generators[fineness] = Generator(self._domain, fineness)
-        generator = self._generators[fineness]
+        return self._generators[fineness]
+
+    def solve(self, fineness: float, step_error: float) -> tuple[Generator, list[Array]]:
+        generator = self._generator(fineness)
         first, *other = map(generator.point_mass, self.starts)
         initial = first - (other[0] if other else generator.equilibrium(float(self.cooling(0.0))))
         return generator, list(evolve(generator, self.cooling, initial, self.times, step_error))
 
     def measure(self, reading: Reading, tolerance: float | None = None) -> Estimate:
         """A reading at each time, with a grid error under `tolerance` if the meshes allow."""
-        tolerance = positive("tolerance", tolerance or _TOLERANCE.get(self.model.dimension, 1))
-        step_error = min(tolerance / 300, 1e-4)
+        dimension = self._domain.model.dimension
+        tolerance = _TOLERANCE[dimension] if tolerance is None else positive("tolerance", tolerance)
+        finenesses, step_error = _FINENESSES[dimension], min(max(tolerance / 300, 1e-9), 1e-4)
+        # Three meshes are always needed, so the third is the first to be asked.
+        step_allowance(self._generator(finenesses[2]), len(self.cooling.jumps(self.times[-1])) + 1)
         read: dict[tuple[float, float], Array] = {}
         rim: list[float] = []
 
@@ -82,11 +89,10 @@ class Evolution:
             ]
             return read.setdefault((fineness, step_error), np.array(values))
 
-        finenesses = _FINENESSES[self._domain.model.dimension]
         found = refine(readings, finenesses, tolerance).widened("domain", rim)
         careful, hasty = read[finenesses[0], step_error], readings(finenesses[0], 8 * step_error)
         drift = np.abs(hasty - careful) / np.maximum(careful, found.error) + 10 * step_error
-        if np.any(drift > USELESS):
+        if not np.all(drift <= USELESS):
             raise Unresolved("the value depends on the time steps: it is lost in rounding")
         return found.widened("time step", found.value * drift)
 

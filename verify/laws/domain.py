@@ -11,6 +11,7 @@ from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.laws.density import graded_around
 from verify.laws.mesh import Grading
+from verify.model.arguments import as_level
 from verify.model.harmonic import normal_modes
 from verify.model.landscape import landscape
 from verify.model.model import Model
@@ -46,7 +47,7 @@ class Domain:
             raise Unresolved(
                 "in d = 2 the solver assumes Υ = ½ div D, so it cannot serve this model"
             )
-        wells = landscape(model)
+        wells, hottest, coldest = landscape(model), as_level(hottest), as_level(coldest)
         features = np.vstack([wells.minima, wells.saddles])
         frame = normal_modes(model, wells.minima[0])[1]
         highest = model.energy_at(np.vstack([features, *starts])).max()
@@ -55,6 +56,8 @@ class Domain:
             raise Unresolved("V is not finite at the start")
         gradings = graded_around(model.energy_at, frame, features, coldest**2 / 4, ceiling)
         for start in starts:
+            if not np.linalg.det(model.sigma_at(start)):
+                raise Unresolved("σ is singular at the start, which this solver cannot serve")
             noise = np.linalg.norm(np.linalg.solve(frame, model.sigma_at(start)), axis=1)
             spreads = hottest * np.sqrt(first_time) * noise
             # On a slope, a cell must not drop by much more than a², or the descent is too fast.

@@ -8,106 +8,120 @@ method of Grassmann, Taksar and Heyman, a pivot is the sum of the rates that lea
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import splu
 
 from verify.estimate import Array
-from verify.jit import compiled
+from verify.jit import compiled, inlined
 
 Indices = NDArray[np.int64]
 
 
-class Elimination:
+class Elimination(NamedTuple):
     """The order and the fill-in for a connected graph, worked out once for any rates on it.
 
-    Each edge joins `tails[e]` and `heads[e]`, and is listed once. The `anchor` is eliminated last.
-    It must be a node of high stationary mass, or the solutions overflow.
+    Nodes are numbered by `rank`. Node i has the slots `starts[i]:starts[i + 1]`, one for each
+    `later` node that it is joined to, and `row_slots` lists the same slots by that later node.
     """
 
-    def __init__(self, size: int, tails: Indices, heads: Indices, anchor: int) -> None:
-        graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
-        others = np.delete(np.arange(size), anchor)
-        grounded = laplacian(graph + graph.T).tocsr()[others][:, others].tocsc()
-        factors = splu(
-            grounded, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-        )
-        self._rank = np.insert(factors.perm_c, anchor, size - 1).astype(np.int64)
-        self._order = np.argsort(self._rank)
+    rank: Indices
+    starts: Indices
+    later: NDArray[np.uint32]
+    row_starts: Indices
+    row_slots: Indices
+    row_owners: Indices
+    edge_entries: Indices
 
-        pattern = sparse.vstack([sparse.tril(factors.L, -1), np.ones((1, size - 1))], format="csc")
-        pattern.sort_indices()
-        self._starts, self._later = (
-            pattern.indptr.astype(np.int64),
-            pattern.indices.astype(np.uint32),
-        )
-        owners = np.repeat(np.arange(size - 1), np.diff(self._starts))
-        by_row = np.argsort(self._later, kind="stable")
-        self._rows = np.searchsorted(self._later[by_row], np.arange(size)), by_row, owners[by_row]
+    @classmethod
+    def of(cls, size: int, tails: Indices, heads: Indices, anchor: int) -> Elimination:
+        """Each edge joins `tails[e]` and `heads[e]`, and is listed once.
 
-        ranks = self._rank[tails], self._rank[heads]
-        slots = np.searchsorted(
-            owners * size + self._later, np.minimum(*ranks) * size + np.maximum(*ranks)
+        The `anchor` is eliminated last. It must be a node of high stationary mass, or the
+        solutions overflow.
+        """
+        rank, owners, later = _fill_in(size, tails, heads, anchor)
+        keys = np.sort(owners * size + later)
+        owners, later = np.divmod(keys, size)
+        by_row, nodes = np.argsort(later, kind="stable"), np.arange(size)
+        first, second = np.sort([rank[tails], rank[heads]], axis=0)
+        slots, reverse = np.searchsorted(keys, first * size + second), rank[tails] > rank[heads]
+        return cls(
+            rank,
+            np.searchsorted(owners, nodes),
+            later.astype(np.uint32),
+            np.searchsorted(later[by_row], nodes),
+            by_row,
+            owners[by_row],
+            np.stack([2 * slots + reverse, 2 * slots + ~reverse]),
         )
-        reverse = ranks[0] > ranks[1]
-        self._slots = np.stack([2 * slots + reverse, 2 * slots + ~reverse])
+
+    @property
+    def work(self) -> float:
+        """Roughly the operations in one factorisation and a few solves."""
+        widths = np.diff(self.starts)
+        return float(widths @ (widths + 20))
 
     def factor(self, rates: Array, shift: float) -> Resolvent:
         """(shift − L)⁻¹, where `rates` (2, edges) holds L's rates to the heads and back."""
-        entries = np.zeros(2 * len(self._later))
-        entries[self._slots] = rates
-        pivots = _eliminate(entries, shift, self._starts, self._later, *self._rows)
-        unit = np.zeros(len(self._rank))
-        response = _substitute(entries, pivots, self._starts, self._later, unit, 1.0)
-        return Resolvent(self, entries, pivots, response / response.sum())
+        return Resolvent(self, eliminate(self, rates, float(shift)))
+
+
+Factors = tuple[Array, Array, Array]
+"""The entries of the slots, the pivots, and the response of mass one to a source at the anchor."""
 
 
 @dataclass(frozen=True)
 class Resolvent:
-    _plan: Elimination
-    _entries: Array
-    _pivots: Array
-    _response: Array
+    plan: Elimination
+    factors: Factors
 
     @property
     def stationary(self) -> Array:
         """The chain's stationary law, if the shift is zero."""
-        return self._response[self._plan._rank]
+        return self.factors[2][self.plan.rank]
 
     def __call__(self, source: Array) -> Array:
-        """The u of total mass zero with (shift − L) u = source, for a source of total mass zero.
+        return solve(self.plan, self.factors, np.ascontiguousarray(source))
 
-        The zero mass replaces the anchor's own equation, in which rounding would be divided by the
-        shift.
-        """
-        plan = self._plan
-        u = _substitute(
-            self._entries, self._pivots, plan._starts, plan._later, source[plan._order], 0.0
-        )
-        return np.asarray((u - u.sum() * self._response)[plan._rank])
+
+def _fill_in(
+    size: int, tails: Indices, heads: Indices, anchor: int
+) -> tuple[Indices, Indices, Indices]:
+    """Each node's rank, and the pairs of ranks that elimination joins.
+
+    SuperLU finds them, on the graph's Laplacian with the anchor taken out.
+    """
+    ends, others = np.array([tails, heads]), np.arange(size - 1)
+    degrees = np.delete(np.bincount(ends.ravel(), minlength=size), anchor)
+    ends = (ends - (ends > anchor))[:, (ends != anchor).all(axis=0)]
+    entries = np.append(degrees, -np.ones(ends.size)), np.hstack([[others] * 2, ends, ends[::-1]])
+    laplacian = sparse.csc_array(entries, shape=(size - 1,) * 2)
+    factors = splu(laplacian, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    lower = factors.L
+    owners = np.repeat(others, np.diff(lower.indptr))
+    # The anchor is joined to every node, in the place of the diagonal.
+    later = np.where(lower.indices == owners, size - 1, lower.indices)
+    return np.insert(factors.perm_c, anchor, size - 1).astype(np.int64), owners, later
 
 
 @compiled
-def _eliminate(
-    entries: Array,
-    shift: float,
-    starts: Indices,
-    later: NDArray[np.uint32],
-    row_starts: Indices,
-    row_slots: Indices,
-    row_owners: Indices,
-) -> Array:
-    """In place. Slot s of node i ends with the chance of i → later[s], and the rate back."""
-    size = len(starts)
-    pivots, losses = np.empty(size - 1), np.empty(size - 1)
+def eliminate(plan: Elimination, rates: Array, shift: float) -> Factors:
+    """Slot s of node i ends with two entries: the chance of i → later[s], and the rate back."""
+    starts, later, size = plan.starts, plan.later, len(plan.rank)
+    entries = np.zeros(2 * len(later))
+    for edge in range(rates.shape[1]):
+        entries[plan.edge_entries[0, edge]] = rates[0, edge]
+        entries[plan.edge_entries[1, edge]] = rates[1, edge]
+    pivots, losses = np.zeros(size - 1), np.zeros(size - 1)
     outward, inward = np.zeros(size), np.zeros(size)
     for node in range(size - 1):
         loss = shift
-        for k in range(row_starts[node], row_starts[node + 1]):
-            slot, earlier = row_slots[k], row_owners[k]
+        for k in range(plan.row_starts[node], plan.row_starts[node + 1]):
+            slot, earlier = plan.row_slots[k], plan.row_owners[k]
             chance, rate = entries[2 * slot], entries[2 * slot + 1]
             loss += rate * losses[earlier]
             targets = later[slot + 1 : starts[earlier + 1]]
@@ -124,27 +138,43 @@ def _eliminate(
         for slot in range(starts[node], starts[node + 1]):
             entries[2 * slot] /= pivot
         pivots[node], losses[node] = pivot, loss / pivot
-    return pivots
+    response = np.zeros(size)
+    response[-1] = 1.0
+    mass = _substitute_back(plan, entries, pivots, response)
+    for node in range(size):
+        response[node] /= mass
+    return entries, pivots, response
 
 
 @compiled
-def _substitute(
-    entries: Array,
-    pivots: Array,
-    starts: Indices,
-    later: NDArray[np.uint32],
-    u: Array,
-    anchored: float,
-) -> Array:
-    """In place: from a source to the solution that has the value `anchored` at the anchor."""
+def solve(plan: Elimination, factors: Factors, source: Array) -> Array:
+    """The u of total mass zero with (shift − L) u = source, for a source of total mass zero.
+
+    The zero mass replaces the anchor's own equation, in which rounding would be divided by the
+    shift.
+    """
+    entries, pivots, response = factors
+    ranked, u = np.zeros(len(source)), np.zeros(len(source))
+    for node in range(len(source)):
+        ranked[plan.rank[node]] = source[node]
     for node in range(len(pivots)):
-        mass = u[node]
-        for slot in range(starts[node], starts[node + 1]):
-            u[later[slot]] += entries[2 * slot] * mass
-    u[-1] = anchored
+        for slot in range(plan.starts[node], plan.starts[node + 1]):
+            ranked[plan.later[slot]] += entries[2 * slot] * ranked[node]
+    ranked[-1] = 0.0
+    mass = _substitute_back(plan, entries, pivots, ranked)
+    for node in range(len(source)):
+        u[node] = ranked[plan.rank[node]] - mass * response[plan.rank[node]]
+    return u
+
+
+@inlined
+def _substitute_back(plan: Elimination, entries: Array, pivots: Array, u: Array) -> float:
+    """In place, from the anchor's value down. It returns the total mass."""
+    mass = float(u[-1])
     for node in range(len(pivots) - 1, -1, -1):
         inflow = u[node]
-        for slot in range(starts[node], starts[node + 1]):
-            inflow += entries[2 * slot + 1] * u[later[slot]]
+        for slot in range(plan.starts[node], plan.starts[node + 1]):
+            inflow += entries[2 * slot + 1] * u[plan.later[slot]]
         u[node] = inflow / pivots[node]
-    return u
+        mass += u[node]
+    return mass

@@ -6,11 +6,16 @@ never evidence for that.
 
 from __future__ import annotations
 
+import math
+from typing import NamedTuple
+
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from verify.errors import Unresolved
 from verify.estimate import Array
+from verify.jit import compiled
 from verify.laws.conductances import edge_conductances
 from verify.laws.domain import Domain
 from verify.laws.elimination import Elimination, Resolvent
@@ -19,6 +24,15 @@ from verify.laws.mesh import Mesh
 from verify.model.landscape import landscape
 
 _STEEPEST = 12  # the logarithm of the fastest downhill rate, over that on flat ground
+
+
+class Terrain(NamedTuple):
+    """What the chain is made of at every noise level, as arrays for compiled code."""
+
+    heights: Array  # V − min V at each node
+    weights: Array  # each node's invariant mass, but for the factor exp(−2V/a²)
+    level_rates: Array  # (2, edges): the rates each way on flat ground, over a²
+    rises: Array  # (2, edges): V_mid − V from each end
 
 
 class Generator:
@@ -33,50 +47,41 @@ class Generator:
         self._mesh = mesh
         energies = model.energy_at(mesh.points)
         lowest = int(np.nanargmin(energies))
-        graph = edge_conductances(model, mesh, energies <= domain.ceiling)
+        ends, conductances = edge_conductances(model, mesh, energies <= domain.ceiling)
+        graph = csr_array((conductances, ends), shape=(len(energies),) * 2)
         component = connected_components(graph, directed=False)[1]
-        self._kept = np.flatnonzero(component == component[lowest])
-        edges = graph[self._kept][:, self._kept].tocoo()
-        ends = np.array(edges.coords, dtype=np.int64)
-        self.points, self.volumes = mesh.points[self._kept], mesh.volumes[self._kept]
-        for well in landscape(model).minima:
-            self.point_mass(well)  # raises if the mesh has cut a well off
+        kept = self._kept = component == component[lowest]
+        self.points, self.volumes = mesh.points[kept], mesh.volumes[kept]
+        if len(self.points) < len(mesh.points):
+            for well in landscape(model).minima:
+                self.point_mass(well)  # raises if the mesh has cut a well off
 
-        midpoints = mesh.at(mesh.indices[self._kept][ends].sum(axis=0))
-        self._weights, conductances = self.volumes, edges.data
+        ends, conductances = ends[:, kept[ends[0]]], conductances[kept[ends[0]]]
+        midpoints = mesh.at(mesh.indices[ends].sum(axis=0))
+        rises = model.energy_at(midpoints) - energies[ends]
+        self._ends = ends = (np.cumsum(kept) - 1)[ends]
+        heights, weights = energies[kept] - energies[lowest], self.volumes
         if not model.has_gibbs_correction:
             tilt = correction_tilt(model, domain.hottest)
-            self._weights = self.volumes * np.exp(tilt(self.points))
+            weights = weights * np.exp(tilt(self.points))
             conductances = conductances * np.exp(tilt(midpoints))
-        self._heights = energies[self._kept] - energies[lowest]
-        self._rim = self._heights > domain.ceiling - energies[lowest] - domain.hottest**2 / 2
-        self._ends = ends
-        self._level_rates = conductances / self._weights[ends] / 2
-        self._rises = model.energy_at(midpoints) - energies[self._kept][ends]
-        self._steepest_drop = -self._rises.min(axis=0)
-        self._elimination = Elimination(
-            len(self._kept), ends[0], ends[1], int(self._heights.argmin())
-        )
+        self._rim = energies[kept] > domain.ceiling - domain.hottest**2 / 2
+        level_rates = conductances / weights[ends] / 2
+        self.terrain = Terrain(*map(np.ascontiguousarray, (heights, weights, level_rates, rises)))
+        self.elimination = Elimination.of(len(heights), ends[0], ends[1], int(heights.argmin()))
 
     def rates(self, a: float) -> Array:
-        beta = 2 / a**2
-        capped = np.maximum(beta * self._steepest_drop - _STEEPEST, 0)
-        return np.asarray(a**2 * self._level_rates * np.exp(-beta * self._rises - capped))
+        return jump_rates(self.terrain, float(a))
 
     def resolvent(self, a: float, shift: float) -> Resolvent:
-        return self._elimination.factor(self.rates(a), shift)
+        return self.elimination.factor(self.rates(a), shift)
 
     def equilibrium(self, a: float) -> Array:
         """The chain's invariant law, which is ν_a if Υ = ½ div D."""
-        return _normalised(self._weights * np.exp(-2 / a**2 * self._heights))
+        return _normalised(self.terrain.weights * np.exp(-2 / a**2 * self.terrain.heights))
 
     def gibbs(self, a: float) -> Array:
-        return _normalised(self.volumes * np.exp(-2 / a**2 * self._heights))
-
-    def cooling_source(self, a: float) -> Array:
-        """Minus the derivative of `equilibrium` in 1/a²."""
-        law = self.equilibrium(a)
-        return np.asarray(2 * law * (self._heights - law @ self._heights))
+        return _normalised(self.volumes * np.exp(-2 / a**2 * self.terrain.heights))
 
     def holding_time(self, a: float, masses: Array) -> float:
         """How long these masses typically wait for their next jump."""
@@ -91,6 +96,18 @@ class Generator:
     def rim_error(self, masses: Array) -> float:
         """The cost of moving the outermost masses across the domain: it bounds the truncation."""
         return float(np.abs(masses[self._rim]).sum() * np.linalg.norm(np.ptp(self.points, axis=0)))
+
+
+@compiled
+def jump_rates(terrain: Terrain, a: float) -> Array:
+    """The rates (2, edges) along each edge and back."""
+    rates, beta = terrain.level_rates.copy(), 2 / (a * a)
+    for edge in range(rates.shape[1]):
+        there, back = -beta * terrain.rises[0, edge], -beta * terrain.rises[1, edge]
+        excess = max(there - _STEEPEST, back - _STEEPEST, 0.0)
+        rates[0, edge] *= a * a * math.exp(there - excess)
+        rates[1, edge] *= a * a * math.exp(back - excess)
+    return rates
 
 
 def _normalised(weights: Array) -> Array:

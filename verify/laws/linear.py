@@ -76,7 +76,8 @@ class LinearProcess:
             begins, durations, sizes = before, lengths, np.zeros_like(lengths)
         else:
             before, lengths = _partition(float(self.steps.index_at(time)[0]), 1.0, fineness)
-            sizes = self.steps.size(before + (lengths + 1) / 2)
+            middle = before + (lengths + 1) / 2
+            sizes = (self.steps.size(np.floor(middle)) + self.steps.size(np.ceil(middle))) / 2
             begins, durations = self.steps.elapsed(before), lengths * sizes
         since = np.append(np.cumsum(durations[:0:-1])[::-1], 0)
         kept = (since < _MEMORY / slowest) | (sizes.max() * slowest > 1)
@@ -93,13 +94,10 @@ def _partition(total: float, unit: float, fineness: float) -> tuple[Array, Array
     if total <= 20 * fineness * unit:
         return unit * np.arange(total // unit), np.full(int(total // unit), total / (total // unit))
     middle = np.floor(total / 2 / unit) * unit
-    forward, back = (
-        ladder(max(unit, total * 1e-12), middle),
-        ladder(max(unit, total * 1e-9), total - middle),
-    )
-    return np.append(forward[:-1], total - back[:0:-1]), np.append(
-        np.diff(forward), np.diff(back)[::-1]
-    )
+    forward = ladder(max(unit, total * 1e-12), middle)
+    back = ladder(max(unit, total * 1e-9), total - middle)
+    starts = np.append(forward[:-1], total - back[:0:-1])
+    return starts, np.append(np.diff(forward), np.diff(back)[::-1])
 
 
 def _relax(initial: Array, rate: Array, source: Array, durations: Array, sizes: Array) -> Array:
@@ -111,8 +109,6 @@ def _relax(initial: Array, rate: Array, source: Array, durations: Array, sizes: 
             loss < 1, -np.expm1(exponent), 1 - (1 - loss) ** np.round(durations / sizes)
         )
         kept = np.where(loss < 1, np.exp(exponent), 1 - gained)
-        later = np.cumprod(np.concatenate([kept, np.ones((1, *kept.shape[1:]))])[::-1], axis=0)[
-            ::-1
-        ]
+        later = np.cumprod([np.ones(kept.shape[1:]), *kept[::-1]], axis=0)[::-1]
         gain = np.where(rate == 0, durations, gained / rate)
         return np.asarray(initial * later[0] + (source * gain * later[1:]).sum(axis=0))

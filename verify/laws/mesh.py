@@ -16,7 +16,7 @@ from verify.errors import Unresolved
 from verify.estimate import Array
 
 GROWTH = 0.4  # spacing per unit of distance from a feature, at fineness 1
-MAX_NODES = 400_000
+MAX_NODES = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,28 +45,41 @@ class Grading:
         spread = np.arcsinh(GROWTH * (x[..., None] - self.centres) / self.widths) / GROWTH
         return np.asarray(spread @ self._shares + self.even * (x - self.centres[0]))
 
-    def position(self, x: Array, fineness: float) -> Array:
-        """Where x falls among the nodes, counted from the first.
+    @cached_property
+    def _landmarks(self) -> list[float]:
+        """The stretch of the low end, of the mean of the centres, and of the high end."""
+        return list(self.stretch(np.array([self.low, self.centres.mean(), self.high])))
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """Stretches and their points, from which Newton's method inverts `stretch`."""
+        farthest = np.arcsinh(8 * (self.high - self.low) / self.widths.min())
+        rungs = np.sinh(np.linspace(-farthest, farthest, 2 * int(12 * farthest) + 3))
+        x = np.unique(self.centres[:, None] + self.widths[:, None] * rungs)
+        return self.stretch(x), x
+
+    def _first(self, fineness: float) -> float:
+        """The stretch of the first node.
 
         One node sits at the mean of the centres, so that a symmetric V gets a symmetric mesh.
         """
-        low, middle = self.stretch(np.array([self.low, self.centres.mean()]))
-        return np.asarray(
-            np.ceil((middle - low) * fineness) + (self.stretch(x) - middle) * fineness
-        )
+        low, middle, _ = self._landmarks
+        return float(middle - np.ceil((middle - low) * fineness) / fineness)
+
+    def position(self, x: Array, fineness: float) -> Array:
+        """Where x falls among the nodes, counted from the first."""
+        return (self.stretch(x) - self._first(fineness)) * fineness
 
     def half_nodes(self, fineness: float) -> Array:
         """The nodes at the even positions, and the points halfway between at the odd ones."""
-        cells = int(np.ceil(self.position(np.array(self.high), fineness)))
-        if cells > MAX_NODES:
-            raise Unresolved(f"the mesh would need {cells} nodes along one axis")
-        targets = np.arange(2 * cells + 1) / 2
-        farthest = np.arcsinh(8 * (self.high - self.low) / self.widths.min())
-        rungs = np.sinh(np.linspace(-farthest, farthest, 1201))
-        pilot = np.unique(self.centres[:, None] + self.widths[:, None] * rungs)
-        x = np.interp(targets, self.position(pilot, fineness), pilot)
+        first = self._first(fineness)
+        cells = np.ceil((self._landmarks[2] - first) * fineness)
+        if not cells <= MAX_NODES:
+            raise Unresolved(f"the mesh would need {cells:.2g} nodes along one axis")
+        targets = first + np.arange(2 * cells + 1) / (2 * fineness)
+        x = np.interp(targets, *self._table)
         for _ in range(3):
-            x -= (self.position(x, fineness) - targets) / (fineness * self.density(x))
+            x -= (self.stretch(x) - targets) / self.density(x)
         return np.asarray(x)
 
 
@@ -85,7 +98,7 @@ class Mesh:
             raise Unresolved(f"the mesh would need {count} nodes, more than {MAX_NODES}")
         return halves
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(half) // 2 + 1 for half in self.half_nodes)
 

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from verify.errors import InputError
 from verify.estimate import Array
 from verify.laws.line import LineLaw
+from verify.model.arguments import finite_array
 
 
-@dataclass(frozen=True, eq=False)
 class Points:
-    """`points` (n, d) with `weights` (n,) that sum to one, or with equal weights."""
+    """`points` (n,) or (n, d), with `weights` (n,) that are scaled to sum to one, or equal ones."""
 
-    points: Array
-    weights: Array | None = None
-
-    @property
-    def dimension(self) -> int:
-        return int(np.shape(self.points)[1])
+    def __init__(self, points: ArrayLike, weights: ArrayLike | None = None) -> None:
+        array = finite_array("the points", points)
+        if array.ndim not in (1, 2):
+            raise InputError(f"the points must have shape (n,) or (n, d), not {array.shape}")
+        self.points: Array = array.reshape(len(array), -1)
+        self.dimension: int = self.points.shape[1]
+        masses = np.ones(len(array)) if weights is None else finite_array("the weights", weights)
+        if masses.shape != (len(array),) or masses.min() < 0 or masses.max() == 0:
+            raise InputError("the weights must be one a point, none negative and not all zero")
+        self.weights: Array = masses / masses.sum()
 
     @cached_property
     def on_line(self) -> LineLaw:
-        weights = np.ones(len(self.points)) if self.weights is None else np.asarray(self.weights)
-        return LineLaw.from_points(np.asarray(self.points)[:, 0], weights)
+        return LineLaw.from_points(self.points[:, 0], self.weights)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from verify.errors import Unresolved
 from verify.estimate import Estimate
+from verify.model.arguments import positive
 
 NEGLIGIBLE = 1e-250
 """Values below this are not followed: they are reported as zero, to within this error."""
@@ -24,9 +25,15 @@ def refine(
     Meshes are refined until the relative error meets `tolerance`, or they run out. The error is the
     change between the last two extrapolations, plus half of the last one's own correction.
     """
+    tolerance = positive("tolerance", tolerance)
     logs, limits = [], []
     for level, fineness in enumerate(finenesses):
-        logs.append(np.log(np.maximum(compute(fineness), NEGLIGIBLE)))
+        try:
+            logs.append(np.log(np.maximum(compute(fineness), NEGLIGIBLE)))
+        except Unresolved:
+            if level < 3:
+                raise
+            break  # the meshes so far already give a value and its error
         if level >= 1:
             ratio = (fineness / finenesses[level - 1]) ** 2
             limits.append(logs[-1] + (logs[-1] - logs[-2]) / (ratio - 1))

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebinterpolate
+from numpy.polynomial import Chebyshev
 
 from verify.errors import Unresolved
 from verify.estimate import Array
@@ -19,7 +19,7 @@ FORGOTTEN = 1e-150
 """A difference is followed until its total variation falls below this."""
 
 _SHIFT = 22.0  # κ, with which the series below is good to 1e-12
-_SERIES = chebinterpolate(lambda z: np.exp(_SHIFT * (z - 1) / (z + 1)), 32)
+_SERIES: Array = Chebyshev.interpolate(lambda z: np.exp(_SHIFT * (z - 1) / (z + 1)), 32).coef
 _TOLERANCE = 1e-10
 _RELAXATIONS = 10  # in one piece: the slowest mode must stay far above the series' error
 _HALVINGS = 40

@@ -14,6 +14,7 @@ from verify.estimate import Array
 from verify.laws.chain import Grid
 
 MAX_NODES = 3000
+_MAX_GAIN = 1e8  # of 1/√ν_a where there is mass: it multiplies the rounding errors
 _WINDOW = 6  # in nodes: a Gaussian taper keeps the sinc's long tails away from the domain's ends
 
 
@@ -25,9 +26,7 @@ class Semigroup:
         if not model.has_gibbs_correction:
             raise Unresolved("this solver assumes Υ = ½ div D, so it cannot serve this model")
         if size > MAX_NODES:
-            raise Unresolved(
-                f"the semigroup needs {size} nodes, more than the limit of {MAX_NODES}"
-            )
+            raise Unresolved(f"the semigroup needs {size} nodes, past the limit of {MAX_NODES}")
         # The Dirichlet form is ‖Bψ‖² for ψ = density/√ν_a, with B = √(a²D/2) (d/dx + V′/a²).
         # Sinc interpolation carries ψ to the midpoints, where no mode is invisible to d/dx.
         midpoints = (grid.nodes[0] + h * (np.arange(size + 1) - 0.5))[:, None]
@@ -40,7 +39,11 @@ class Semigroup:
         self._root_gibbs = np.exp((energies.min() - energies) / a**2)
 
     def coefficients(self, masses: Array) -> Array:
-        return np.asarray((masses / self._root_gibbs) @ self._modes)
+        with np.errstate(all="ignore"):
+            scaled = np.where(masses == 0, 0, masses / self._root_gibbs)
+        if not np.abs(scaled).max() < _MAX_GAIN:
+            raise Unresolved("the mass lies too far above the wells for the semigroup's precision")
+        return np.asarray(scaled @ self._modes)
 
     def masses(self, coefficients: Array) -> Array:
         return np.asarray((coefficients @ self._modes.T) * self._root_gibbs)

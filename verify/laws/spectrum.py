@@ -13,7 +13,7 @@ from verify.laws.domain import TAIL, Domain
 from verify.laws.elimination import Elimination
 from verify.laws.generator import Generator
 from verify.laws.refinement import refine
-from verify.model.arguments import positive
+from verify.model.arguments import as_level
 from verify.model.harmonic import normal_modes
 from verify.model.landscape import landscape
 from verify.model.model import Model
@@ -27,12 +27,11 @@ def spectral_gap(model: Model, a: float, *, tolerance: float = 5e-4) -> Estimate
 
     Meshes are refined, within their limit, until the relative error meets `tolerance`.
     """
-    a, wells = positive("the noise level a", a), landscape(model)
+    a, wells = as_level(a), landscape(model)
     if model.dimension > 2 and model.is_gaussian:
         return Estimate(normal_modes(model, wells.minima[0])[0][0])
     domain = Domain.covering(model, a, a)
-    if 2 * wells.critical_depth / a**2 > _DEEPEST:
-        raise Unresolved(f"at a = {a:g} the gap is below e^−{_DEEPEST}, too small to represent")
+    _refuse_underflow(model, a)
 
     def gap(fineness: float) -> float:
         generator = Generator(domain, fineness)
@@ -41,6 +40,11 @@ def spectral_gap(model: Model, a: float, *, tolerance: float = 5e-4) -> Estimate
     found = refine(gap, _FINENESSES[model.dimension], tolerance)
     tail = TAIL[model.dimension]
     return found.widened("domain", found.value * tail * np.exp(-tail))
+
+
+def _refuse_underflow(model: Model, a: float) -> None:
+    if 2 * landscape(model).critical_depth / a**2 > _DEEPEST:
+        raise Unresolved(f"at a = {a:g} the gap is below e^−{_DEEPEST}, too small to represent")
 
 
 def _largest_eigenvalue(green: Callable[[Array], Array], size: int) -> float:
@@ -59,10 +63,13 @@ def eyring_kramers_gap(model: Model, a: float) -> float:
 
     With a single well it is the smallest eigenvalue of D∇²V at the minimum.
     """
-    wells = landscape(model)
+    a, wells = as_level(a), landscape(model)
+    if wells.degenerate.any():
+        raise Unresolved("the Eyring–Kramers formula needs ∇²V > 0 at every minimum")
     count = len(wells.minima)
     if count == 1:
         return float(normal_modes(model, wells.minima[0])[0][0])
+    _refuse_underflow(model, a)
     rates = np.zeros((count, count))
     for saddle, height, link in zip(
         wells.saddles, wells.saddle_heights, wells.saddle_links, strict=True
@@ -72,9 +79,8 @@ def eyring_kramers_gap(model: Model, a: float) -> float:
         barriers = 2 * (height - wells.heights[link]) / a**2
         rates[link, link[::-1]] += instability / (2 * np.pi) * np.sqrt(shapes) * np.exp(-barriers)
     tails, heads = np.nonzero(np.triu(rates + rates.T, 1))
-    green = Elimination(count, tails, heads, anchor=0).factor(
-        np.array([rates[tails, heads], rates[heads, tails]]), 0.0
-    )
+    plan = Elimination.of(count, tails, heads, anchor=0)
+    green = plan.factor(np.array([rates[tails, heads], rates[heads, tails]]), 0.0)
     inverse = np.column_stack([green(source) for source in np.eye(count)])
     size = np.abs(inverse).max()
     return float(1 / (size * np.linalg.eigvals(inverse / size).real.max()))

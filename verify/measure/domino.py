@@ -14,26 +14,30 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verify.errors import Unresolved
+from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate
 from verify.laws.chain import Grid
 from verify.laws.semigroup import Semigroup
-from verify.model.arguments import as_point, as_times, positive
+from verify.model.arguments import as_level, as_point, as_times, positive, whole_number
 from verify.model.model import Model
 from verify.model.steps import PowerSteps, as_steps
+from verify.transport.distance import best_test_function
 from verify.transport.exact import signed_norm
 
 MAX_TERMS = 8000
 
 
-def grid_norm(grid: Grid, masses: Array) -> Array:
-    """The W₁ norms of signed measures of mass zero, along the last axis."""
+def grid_norm(grid: Grid, masses: Array) -> Estimate:
+    """The W₁ norms ∫ |F| of signed measures of mass zero, along the last axis."""
     nodes, finer = grid.upsampled(masses)
-    return np.asarray(np.abs(np.cumsum(finer, axis=-1)).sum(axis=-1) * (nodes[1] - nodes[0]))
+    spacing = nodes[1] - nodes[0]
+    # The sum errs by h²/8 · ∫ |F″| at most, its kinks included.
+    error = spacing / 8 * np.abs(np.diff(finer)).sum(axis=-1)
+    return Estimate(spacing * np.abs(np.cumsum(finer, axis=-1)).sum(axis=-1), {"grid": error})
 
 
-def _on_two_grids(coarse: ArrayLike, fine: ArrayLike) -> Estimate:
-    return Estimate(fine, {"grid": 3 * np.subtract(fine, coarse)})
+def _on_two_grids(coarse: Estimate, fine: Estimate) -> Estimate:
+    return fine.widened("grid", 3 * (fine.value - coarse.value))
 
 
 class _Dominoes:
@@ -47,14 +51,14 @@ class _Dominoes:
         for size in sizes:
             laws.append(self.grid.advance(laws[-1], np.array([size]), np.array([a])))
         self.laws = np.array(laws)
+        self.grid.lost_mass(laws[-1])
         coefficients = self.semigroup.coefficients(self.laws)
         self.departures = coefficients[1:] - coefficients[:-1] * self.semigroup.decay(sizes)
         self.departures[:, 0] = 0  # their mass: its rounding would never decay
 
     def terms(self, n: int) -> Array:
-        return self.semigroup.masses(
-            self.departures[:n] * self.semigroup.decay(self.elapsed[n] - self.elapsed[1 : n + 1])
-        )
+        time_left = self.elapsed[n] - self.elapsed[1 : n + 1]
+        return self.semigroup.masses(self.departures[:n] * self.semigroup.decay(time_left))
 
     @cached_property
     def error(self) -> Array:
@@ -67,17 +71,21 @@ class Domino:
     def __init__(
         self, model: Model, a: float, *, steps: PowerSteps | float, start: ArrayLike, count: int
     ) -> None:
-        steps, self.count = as_steps(steps), int(positive("count", count))
+        steps, self.count = as_steps(steps), whole_number("count", count)
         if self.count > MAX_TERMS:
             raise Unresolved(f"the sum has {self.count} terms, more than the limit of {MAX_TERMS}")
         n = np.arange(1, self.count + 1)
         self.sizes, self.elapsed = steps.size(n), steps.elapsed(n)
-        a = positive("the noise level a", a)
-        self.start = as_point(start, model.dimension)
+        a, self.start = as_level(a), as_point(start, model.dimension)
         self._grids = [_Dominoes(model, a, self.sizes, self.start, f) for f in (1.2, 1.5)]
 
     def _norm(self, measure: Callable[[_Dominoes], Array]) -> Estimate:
         return _on_two_grids(*(grid_norm(on.grid, measure(on)) for on in self._grids))
+
+    def _step_number(self, name: str, n: int) -> int:
+        if whole_number(name, n) > self.count:
+            raise InputError(f"{name} must be at most the number of terms, {self.count}, not {n}")
+        return int(n)
 
     @property
     def error(self) -> Estimate:
@@ -86,31 +94,30 @@ class Domino:
 
     def terms(self, n: int | None = None) -> Estimate:
         """The norms of the terms k = 1, …, n of the sum to step n, by default the last."""
-        return self._norm(lambda on: on.terms(n or self.count))
+        last = self.count if n is None else self._step_number("n", n)
+        return self._norm(lambda on: on.terms(last))
 
     def term(self, k: int, time_left: ArrayLike) -> Estimate:
         """The norm of term k, for each value of Γ_n − Γ_k."""
+        k, times = self._step_number("k", k), as_times(time_left)
         return self._norm(
-            lambda on: on.semigroup.masses(
-                on.departures[k - 1] * on.semigroup.decay(as_times(time_left))
-            )
+            lambda on: on.semigroup.masses(on.departures[k - 1] * on.semigroup.decay(times))
         )
 
     @property
     def relative_remainder(self) -> float:
         """The norm of the error less the sum of its terms, over that of the error."""
         on = self._grids[-1]
-        return float(
-            grid_norm(on.grid, on.error - on.terms(self.count).sum(axis=0)) / self.error.value
-        )
+        remainder = on.error - on.terms(self.count).sum(axis=0)
+        return float(grid_norm(on.grid, remainder).value / self.error.value)
 
     @property
     def relative_duality_gap(self) -> float:
         """1 − ∫ f d(error) / POT's cheapest transport of the error, for f′ = −sign(F̄ − F)."""
         on = self._grids[-1]
         error = on.error - on.laws[-1] * on.error.sum()
-        best = np.append(0, np.cumsum(-np.sign(np.cumsum(error[:-1])))) * on.grid.spacing
-        return float(1 - best @ error / signed_norm(on.grid.nodes[:, None], error))
+        nodes = on.grid.nodes[:, None]
+        return float(1 - best_test_function(nodes, error) @ error / signed_norm(nodes, error))
 
 
 def one_step_error(
@@ -125,18 +132,23 @@ def one_step_error(
 
     With a function `smooth`, it is |E f(X̄_γ) − E f(X_γ)| for that f, which may be complex.
     """
-    start, a = as_point(start, 1), positive("the noise level a", a)
+    if model.dimension != 1:
+        raise Unresolved("the law of one step is computed in d = 1: couple paths instead")
+    start, a = as_point(start, 1), as_level(a)
+    if not (noise := a * abs(model.sigma_at(start).item())):
+        raise Unresolved("σ vanishes at the start, so one step has no density")
 
-    def error(step: float, fineness: float) -> float:
-        spread = a * np.sqrt(step) * abs(model.sigma_at(start).item())
-        grid = Grid(model, start + spread / fineness * np.arange(-14 * fineness, 14 * fineness + 1))
+    def error(step: float, fineness: float) -> Estimate:
+        offsets = np.arange(-14 * fineness, 14 * fineness + 1) / fineness
+        grid = Grid(model, start + noise * np.sqrt(step) * offsets)
         point = grid.point_mass(start)
-        difference = grid.advance(point, np.array([step]), np.array([a])) - Semigroup(
-            grid, a
-        ).advance(point, step)
-        return float(
-            grid_norm(grid, difference) if smooth is None else abs(smooth(grid.nodes) @ difference)
-        )
+        stepped = grid.advance(point, np.array([step]), np.array([a]))
+        diffused = Semigroup(grid, a).advance(point, step)
+        if max(map(grid.lost_mass, (stepped, diffused))) > 1e-8:
+            raise Unresolved(f"a step of {step:g} is not small: its mass leaves the start's grid")
+        if smooth is None:
+            return grid_norm(grid, stepped - diffused)
+        return Estimate(abs(smooth(grid.nodes) @ (stepped - diffused)), {"rounding": 1e-14})
 
     sizes = [positive("a step", step) for step in np.atleast_1d(steps)]
-    return _on_two_grids(*([error(step, fineness) for step in sizes] for fineness in (4, 5)))
+    return Estimate.of([_on_two_grids(error(step, 4), error(step, 5)) for step in sizes])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sized
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,12 @@ from verify.errors import InputError
 from verify.estimate import Array, Estimate
 from verify.laws.chain import euler_laws, euler_stationary_law
 from verify.laws.diffusion import Evolution, diffusion_laws
-from verify.laws.gaussian import GaussianShift
 from verify.laws.generator import Generator
 from verify.laws.gibbs import gibbs, limit_law
 from verify.laws.linear import LinearProcess
+from verify.laws.refinement import NEGLIGIBLE
 from verify.model.arguments import as_point, as_times
-from verify.model.cooling import Cooling, PlateauCooling, as_cooling
+from verify.model.cooling import ConstantNoise, Cooling, PlateauCooling, as_cooling
 from verify.model.model import Model
 from verify.model.steps import DriftNoise, PowerSteps, as_steps
 from verify.transport.distance import PRUNING, mesh_norm, w1
@@ -47,8 +47,7 @@ def gibbs_lag(
         raise InputError("drift noise belongs to the Euler scheme: give its steps too")
 
     if _has_closed_form(model, cooling):
-        process = LinearProcess(model, cooling, start, steps, drift_noise)
-        return _gaussian_distances(process.lag, times)
+        return _gaussian_distances(times, LinearProcess(model, cooling, start, steps, drift_noise))
     if steps is not None:
         laws = euler_laws(
             model, cooling, steps=steps, start=start, times=times, drift_noise=drift_noise
@@ -58,9 +57,8 @@ def gibbs_lag(
         )
 
     def lag(generator: Generator, difference: Array, a: float) -> float:
-        return mesh_norm(
-            generator.points, difference + (generator.equilibrium(a) - generator.gibbs(a))
-        )
+        offset = generator.equilibrium(a) - generator.gibbs(a)  # of a model's own correction
+        return mesh_norm(generator.points, difference + offset)
 
     lags = [w1(start[None], gibbs(model, float(cooling(0.0)))) for _ in times[times == 0]]
     if (later := times[times > 0]).size:
@@ -91,17 +89,16 @@ def start_distance(
     tolerance: float | None = None,
 ) -> Estimate:
     """W₁(X_t^x, X_t^y) at each time, at a constant level a."""
+    if not isinstance(starts, Sized) or len(starts) != 2:
+        raise InputError("starts must be a pair of points")
+    cooling, points = ConstantNoise(a), [as_point(start, model.dimension) for start in starts]
     if model.is_gaussian:
-        one, other = (
-            LinearProcess(model, as_cooling(a), as_point(x, model.dimension)) for x in starts
-        )
         return _gaussian_distances(
-            lambda t, fineness: one.lag(t, fineness) - other.lag(t, fineness), as_times(times)
+            as_times(times), *(LinearProcess(model, cooling, x) for x in points)
         )
-    evolution = Evolution.of(model, float(a), starts, times)
-    return _pruned(
-        model, evolution.measure(lambda generator, u, _: mesh_norm(generator.points, u), tolerance)
-    )
+    evolution = Evolution.of(model, cooling, points, times)
+    distances = evolution.measure(lambda on, u, _: mesh_norm(on.points, u), tolerance)
+    return _pruned(model, distances)
 
 
 def euler_error(
@@ -117,18 +114,15 @@ def euler_error(
     cooling, steps, start = as_cooling(noise), as_steps(steps), as_point(start, model.dimension)
     times = steps.reached(times)
     if _has_closed_form(model, cooling):
-        chain, exact = (
-            LinearProcess(model, cooling, start, steps, drift_noise),
-            LinearProcess(model, cooling, start),
-        )
-        return _gaussian_distances(
-            lambda t, fineness: chain.lag(t, fineness) - exact.lag(t, fineness), times
-        )
+        chain = LinearProcess(model, cooling, start, steps, drift_noise)
+        return _gaussian_distances(times, chain, LinearProcess(model, cooling, start))
     chains = euler_laws(
         model, cooling, steps=steps, start=start, times=times, drift_noise=drift_noise
     )
-    diffusions = diffusion_laws(model, cooling, start=start, times=times)
-    return Estimate.of([w1(*pair) for pair in zip(chains, diffusions, strict=True)])
+    later = times[times > 0]
+    diffusions = diffusion_laws(model, cooling, start=start, times=later) if later.size else []
+    diffusions = [*chains[: len(times) - len(later)], *diffusions]  # at t = 0 the two are one
+    return Estimate.of(list(map(w1, chains, diffusions)))
 
 
 def euler_bias(model: Model, a: float, step: float) -> Estimate:
@@ -141,13 +135,19 @@ def _has_closed_form(model: Model, cooling: Cooling) -> bool:
 
 
 def _gaussian_distances(
-    difference: Callable[[float, float], GaussianShift], times: Array
+    times: Array, process: LinearProcess, other: LinearProcess | None = None
 ) -> Estimate:
-    coarse, fine = (
-        Estimate.of([gaussian_norm(difference(t, fineness)) for t in times])
-        for fineness in (150, 300)
-    )
-    return fine.widened("time step", fine.value - coarse.value)
+    """W₁ from a process to another, or else to ν_a(t)."""
+
+    def distance(time: float, fineness: float) -> Estimate:
+        lag = process.lag(time, fineness)
+        if other is None:
+            return gaussian_norm(lag)
+        found = gaussian_norm(lag - other.lag(time, fineness))
+        return found.widened("rounding", 1e-14 * np.abs(lag.shift).sum())
+
+    coarse, fine = (Estimate.of([distance(t, fineness) for t in times]) for fineness in (150, 300))
+    return fine.widened("time step", fine.value - coarse.value).widened("rounding", NEGLIGIBLE)
 
 
 def _pruned(model: Model, distances: Estimate) -> Estimate:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from itertools import product
-
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from verify.errors import InputError, Unresolved
 from verify.estimate import BATCHES, Array, Estimate
 from verify.laws.density import common_mesh
 from verify.laws.gaussian import Gaussian
+from verify.laws.line import LineLaw
 from verify.laws.points import Points
-from verify.model.arguments import finite_array
-from verify.transport.distance import Law, as_density
+from verify.model.arguments import finite_array, whole_number
+from verify.transport.distance import Law, as_density, best_test_function
 from verify.transport.exact import as_points, signed_norm, transport_cost
+from verify.transport.lattice import on_lattice
 
 _LATTICE = {1: 128, 2: 22}  # nodes along each axis
 _FLOOR_BATCHES = 4
@@ -51,24 +50,30 @@ def w1_lower_bound(first: Array, second: Array, centre: Array | None = None) -> 
             np.linalg.norm(x - centre, axis=-1, keepdims=True) for x in (first, second)
         )
     means = _batch_means(first - second, axis=-2)
-    return Estimate.from_batches(means, lambda mean: np.linalg.norm(mean, axis=-1))
+    found = Estimate.from_batches(means, lambda mean: np.linalg.norm(mean, axis=-1))
+    # Noise across the mean's direction lengthens it, by more than its error in high dimension.
+    # That noise is allowed twice its typical length.
+    variance = (means.var(axis=0, ddof=1) / BATCHES).sum(axis=-1)
+    across = np.maximum(variance - found.standard_error**2, 0)
+    shortened = np.sqrt(np.maximum(found.value**2 - 4 * across, 0))
+    return found.widened("sampling floor", found.value - shortened)
 
 
 def draw(law: Law, paths: int, seed: int) -> Array:
     """Independent samples of a law, one for each path: (paths, d)."""
-    random = np.random.default_rng(seed)
+    random, paths = np.random.default_rng(seed), whole_number("paths", paths)
+    if isinstance(law, LineLaw):
+        return law.quantiles(random.random((paths, 1)))
     if isinstance(law, Points):
         return random.choice(law.points, paths, p=law.weights)
     if isinstance(law, Gaussian):
         return random.multivariate_normal(law.mean, law.covariance, paths, method="cholesky")
-    mesh = common_mesh([density := as_density(law)], fineness=32 / law.dimension**2)
-    cells = random.permutation(
-        np.repeat(np.arange(len(mesh.points)), random.multinomial(paths, density.masses(mesh)))
-    )
-    return np.asarray(
-        mesh.points[cells]
-        + (random.random((paths, law.dimension)) - 0.5) * mesh.spacings[cells] @ mesh.frame.T
-    )
+    density = as_density(law)
+    mesh = common_mesh([density], fineness=32 / law.dimension**2)
+    counts = random.multinomial(paths, density.masses(mesh))
+    cells = random.permutation(np.repeat(np.arange(len(counts)), counts))
+    offsets = (random.random((paths, law.dimension)) - 0.5) * mesh.spacings[cells]
+    return np.asarray(mesh.points[cells] + offsets @ mesh.frame.T)
 
 
 def sample_distance(samples: ArrayLike, law: Law) -> Estimate:
@@ -76,7 +81,7 @@ def sample_distance(samples: ArrayLike, law: Law) -> Estimate:
 
     Unlike `w1`, it estimates the distance of the law behind the samples: its error includes their
     sampling floor. Both laws are shared out linearly among the nodes of one lattice, and a coarser
-    lattice gives the error of doing so.
+    lattice gives the error of doing so. The sampling error is that of the best test function.
     """
     points = as_points("the samples", samples)
     if points.shape[1] != law.dimension:
@@ -85,91 +90,21 @@ def sample_distance(samples: ArrayLike, law: Law) -> Estimate:
         )
     if law.dimension > 2:
         raise Unresolved("above d = 2 the empirical W₁ is mostly floor: bracket it instead")
-    frame = np.eye(1) if law.dimension == 1 else as_density(law).frame
-    batches = _in_batches(points @ frame, axis=0)
-    size = _LATTICE[law.dimension]
+    batches, size = _in_batches(points, axis=0), _LATTICE[law.dimension]
+    nodes, excesses = on_lattice(batches, law, size)
+    pooled = excesses.mean(axis=0)
+    found = Estimate.from_batches(excesses @ best_test_function(nodes, pooled))
+    strays = [_norm(nodes, excess - pooled) for excess in excesses[:_FLOOR_BATCHES]]
+    found = found.widened("sampling floor", np.mean(strays) / np.sqrt(BATCHES - 1))
 
-    nodes, shares, target = _on_lattice(batches, law, size)
-    found = Estimate.from_batches(shares, lambda mean: signed_norm(nodes, mean - target))
-    pooled = shares.mean(axis=0)
-    floor = np.mean(
-        [signed_norm(nodes, batch - pooled) for batch in shares[:_FLOOR_BATCHES]]
-    ) / np.sqrt(BATCHES - 1)
-
-    nodes, shares, target = _on_lattice(batches.reshape(1, -1, law.dimension), law, size * 2 // 3)
-    found = found.widened("sampling floor", floor).widened(
-        "grid", signed_norm(nodes, shares[0] - target) - found.value
-    )
+    nodes, (coarse,) = on_lattice(batches.reshape(1, -1, law.dimension), law, size * 2 // 3)
+    found = found.widened("grid", _norm(nodes, coarse) - found.value)
     return found + Estimate(0.0, law.on_line.bounds) if law.dimension == 1 else found
 
 
-def _on_lattice(batches: Array, law: Law, size: int) -> tuple[Array, Array, Array]:
-    """A lattice that follows both laws' quantiles, and on it the masses of each batch and `law`."""
-    rough = _cells(law, [np.empty(0)] * law.dimension)
-    levels = ndtr(np.linspace(-3.3, 3.3, size - 2))
-    axes = []
-    for sampled, exact in zip(batches.reshape(-1, law.dimension).T, rough.points.T, strict=True):
-        some = sampled[:8192]
-        both = (
-            np.concatenate([some, exact]),
-            np.concatenate([np.full(len(some), 1 / len(some)), rough.weights]),
-        )
-        inner = np.quantile(both[0], levels, weights=both[1], method="inverted_cdf")
-        axes.append(
-            np.unique([min(sampled.min(), exact.min()), *inner, max(sampled.max(), exact.max())])
-        )
-    nodes = np.array(list(product(*axes)))
-    return (
-        nodes,
-        np.array([_shared_out(Points(batch), axes) for batch in batches]),
-        _shared_out(_cells(law, axes), axes),
-    )
-
-
-def _cells(law: Law, axes: list[Array]) -> Points:
-    """The law, in its own frame, as small cells that no line of the lattice crosses."""
-    if isinstance(law, Points):
-        return (
-            law
-            if law.weights is not None
-            else Points(law.points, np.full(len(law.points), 1 / len(law.points)))
-        )
-    if law.dimension == 1:
-        edges = np.union1d(law.on_line.subdivided(4).knots, axes[0])
-        return Points(
-            (edges[1:, None] + edges[:-1, None]) / 2, np.maximum(np.diff(law.on_line.cdf(edges)), 0)
-        )
-    density = as_density(law)
-    cuts = [
-        np.union1d(*pair) for pair in zip(common_mesh([density], 3).half_nodes, axes, strict=True)
-    ]
-    centres = np.stack(
-        np.meshgrid(*[(c[1:] + c[:-1]) / 2 for c in cuts], indexing="ij"), axis=-1
-    ).reshape(-1, 2)
-    weights = np.outer(*map(np.diff, cuts)).ravel() * np.exp(
-        density.floor - density.energy(centres @ density.frame.T)
-    )
-    return Points(centres, weights / weights.sum())
-
-
-def _shared_out(law: Points, axes: list[Array]) -> Array:
-    """Each point's mass, shared among the corners of its cell so that its mean is kept."""
-    shape = tuple(map(len, axes))
-    positions = np.array(
-        [
-            np.interp(x, axis, np.arange(len(axis)))
-            for x, axis in zip(law.points.T, axes, strict=True)
-        ]
-    )
-    lower = np.minimum(positions.astype(int), np.array(shape)[:, None] - 2)
-    masses = np.zeros(np.prod(shape))
-    for corner in product((0, 1), repeat=len(axes)):
-        nodes = lower + np.array(corner)[:, None]
-        shares = (1 - np.abs(positions - nodes)).prod(axis=0) * (
-            1 if law.weights is None else law.weights
-        )
-        masses += np.bincount(np.ravel_multi_index(tuple(nodes), shape), shares, len(masses))
-    return np.asarray(masses / masses.sum())
+def _norm(nodes: Array, masses: Array) -> float:
+    """The masses may be nothing but rounding, so their sum is made zero first."""
+    return signed_norm(nodes, masses - masses.mean(), tolerance=1e-3)
 
 
 def _in_batches(values: Array, axis: int) -> Array:

@@ -21,10 +21,26 @@ def positive(name: str, value: float, *, or_zero: bool = False) -> float:
     return float(value)
 
 
+def whole_number(name: str, value: float) -> int:
+    """`value` as an integer, if it is one of 1, 2, 3, …"""
+    if positive(name, value) % 1:
+        raise InputError(f"{name} must be a whole number, not {value}")
+    return int(value)
+
+
+def as_level(a: float) -> float:
+    """A noise level at which laws can be computed: its powers must not overflow."""
+    if not 1e-50 <= positive("the noise level a", a) <= 1e50:
+        raise InputError(f"the noise level a must lie between 1e-50 and 1e50, not {a:g}")
+    return float(a)
+
+
 def finite_array(name: str, values: ArrayLike) -> Array:
     try:
+        if np.iscomplexobj(values):
+            raise TypeError("it holds complex ones")
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from None
     if array.size == 0:
         raise InputError(f"{name} is empty")

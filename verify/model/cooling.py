@@ -103,7 +103,7 @@ class PlateauCooling(Cooling):
         """T_0, …, T_count."""
         if count > MAX_PLATEAUS:
             raise InputError(f"{count:.3g} plateaus are more than the limit of {MAX_PLATEAUS:.0e}")
-        return self.time_unit * np.cumsum(np.arange(count + 1.0) ** self.beta)
+        return np.asarray(self.time_unit * np.cumsum(np.arange(count + 1.0) ** self.beta))
 
     def levels(self, count: int) -> Array:
         """a_0, …, a_count."""

@@ -70,7 +70,7 @@ def _delays(model: Model) -> list[tuple[float, float]]:
 
 def predicted_exponent(model: Model, A: float) -> float:
     """α(A) = min(1, min_i [1 − 2(H_i − Δ_i)/A²]), and 0 if A ≤ A*."""
-    if landscape(model).critical_constant >= A:
+    if landscape(model).critical_constant >= positive("A", A):
         return 0.0
     return predicted_decay(model, A).exponent
 
@@ -99,11 +99,11 @@ def is_mirrored(model: Model, *, with_sigma: bool = False) -> bool:
         pairs = [(model.energy_at(here), model.energy_at(there))]
         if with_sigma:
             pairs.append((mirror @ model.diffusion_at(here) @ mirror, model.diffusion_at(there)))
-        if all(
-            np.allclose(
-                u, v, rtol=1e-9, atol=1e-11 * np.median(np.abs(u).reshape(64, -1).max(axis=1))
-            )
-            for u, v in pairs
-        ):
+        if all(_equal_to_rounding(u, v) for u, v in pairs):
             return True
     return False
+
+
+def _equal_to_rounding(here: Array, there: Array) -> bool:
+    typical = np.median(np.abs(here).reshape(len(here), -1).max(axis=1))
+    return np.allclose(here, there, rtol=1e-9, atol=1e-11 * typical)

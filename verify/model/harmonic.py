@@ -11,6 +11,7 @@ from verify.model.model import Model
 from verify.model.probing import LADDER
 
 _DEPARTURE = 0.25  # the relative change of ∇²V or of D that ends the harmonic region
+_HARMONIC = 0.5  # the energy of an exactly harmonic well, in which every energy is alike
 
 
 def normal_modes(model: Model, point: Array) -> tuple[Array, Array]:
@@ -23,13 +24,23 @@ def normal_modes(model: Model, point: Array) -> tuple[Array, Array]:
     return rates, axes * np.sign(leading)  # LAPACK's choice of signs varies between machines
 
 
+def probed_modes(dimension: int) -> list[int]:
+    """The modes along which to probe: all up to d = 10, and above it four, slowest to fastest."""
+    count = dimension if dimension <= 10 else 4
+    return [round(index) for index in np.linspace(0, dimension - 1, count)]
+
+
 def harmonic_energy(model: Model, point: Array, *, degenerate: bool = False) -> float:
     """How far V can change from a critical point while V stays quadratic and D constant.
 
     A degenerate point has no parabola to compare with, so V is held to its own power law.
     """
+    if model.is_gaussian:
+        return _HARMONIC
     curvatures, axes = normal_modes(model, point)
-    ways, duals = np.vstack([axes.T, -axes.T]), np.tile(np.linalg.inv(axes), (2, 1))
+    modes = np.tile(probed_modes(model.dimension), 2)
+    ways = axes.T[modes] * np.repeat([[1], [-1]], len(modes) // 2, axis=0)
+    duals = np.linalg.inv(axes)[modes]
     radii, rays = LADDER[::2, None], range(len(ways))
     probes, base = point + radii[..., None] * ways, float(model.energy_at(point))
     with np.errstate(all="ignore"):
@@ -41,10 +52,10 @@ def harmonic_energy(model: Model, point: Array, *, degenerate: bool = False) -> 
             resolved = rise > 1e-9 * max(abs(base), 1e-30)
             bend = np.where(resolved, power / power[resolved.argmax(axis=0), rays], 1)
         else:
-            bend = bend / np.tile(curvatures, 2)
+            bend = bend / curvatures[modes]
         change = np.fmax(np.abs(bend - 1), np.abs(noise - 1))
     if np.nanmax(change) < 1e-6:
-        return 0.5  # exactly harmonic, so every energy is alike
+        return _HARMONIC
     departed = change >= min(_DEPARTURE, np.nanmax(change) / 2)
     energies = np.maximum.accumulate(rise)[departed.argmax(axis=0), rays]
     return float(energies[departed.any(axis=0)].min())

@@ -11,7 +11,7 @@ import numpy as np
 from verify.estimate import Array
 from verify.model.cooling import LogCooling
 from verify.model.exponents import is_mirrored
-from verify.model.harmonic import harmonic_energy, normal_modes
+from verify.model.harmonic import harmonic_energy, normal_modes, probed_modes
 from verify.model.landscape import Landscape, landscape
 from verify.model.model import Model
 from verify.model.probing import half_width, reach
@@ -169,10 +169,12 @@ class Scales:
         """Points along the normal modes through each minimum, up to well above the barriers."""
         wells, rays = self.wells, []
         top = np.max(wells.heights + wells.climbs) + 3 * self.level**2
+        ways = self.axes.T[probed_modes(self.model.dimension)]
+        count = 129 if len(ways) == self.model.dimension else 17  # each point costs d³ or more
         for point, height in zip(wells.minima, wells.heights, strict=True):
-            for way in (*self.axes.T, *-self.axes.T):
+            for way in (*ways, *-ways):
                 end = point + reach(self.model.energy_at, point, way, top - height) * way
-                rays.append(np.linspace(point, end, 129))
+                rays.append(np.linspace(point, end, count))
         return np.vstack(rays)
 
     @cached_property

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.arguments import as_times, finite_array, positive
+from verify.model.arguments import as_times, finite_array, positive, whole_number
 
 _SUMMED = 256  # beyond this many terms, the Euler–Maclaurin formula is exact to rounding
 _ROUNDING = 1e-14  # so that ten steps of 0.1 reach t = 1
@@ -30,8 +30,7 @@ class PowerSteps:
             raise InputError(
                 f"eta must be at most 1, or the steps have a finite sum; got {self.eta}"
             )
-        if positive("pieces", self.pieces) % 1:
-            raise InputError(f"pieces must be a whole number, not {self.pieces}")
+        whole_number("pieces", self.pieces)
 
     def split(self, pieces: int) -> PowerSteps:
         """The same steps, each cut into `pieces`."""
@@ -68,10 +67,12 @@ class PowerSteps:
         return self.size(np.maximum(self.index_at(times), 1))
 
     def index_at(self, times: ArrayLike) -> Array:
-        """`count` in floating point, which has no limit on the horizon."""
+        """`count` in floating point, which reaches much farther."""
         targets = as_times(times) * (1 - _ROUNDING)
         low, high = np.full_like(targets, -1.0), np.ones_like(targets)
-        while np.any(short := (self.elapsed(high) < targets) & (high < 1e290)):
+        while np.any(short := self.elapsed(high) < targets):
+            if high.max() > 1e290:
+                raise InputError(f"reaching t = {targets[-1]:g} takes more than 1e290 steps")
             high[short] *= 2.0**16
         while np.any(wide := high - low > np.maximum(1, high * 1e-15)):
             middle = np.where(wide, np.floor((low + high) / 2), high)

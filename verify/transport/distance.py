@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate
@@ -16,6 +17,7 @@ from verify.laws.points import Points
 from verify.laws.refinement import refine
 from verify.transport.exact import as_points, signed_norm, transport_cost
 from verify.transport.gaussian import gaussian_norm
+from verify.transport.simplex import MAX_PIVOTS
 
 Law: TypeAlias = Points | LineLaw | Gaussian | Density
 
@@ -56,10 +58,34 @@ def w1(first: Law | ArrayLike, second: Law | ArrayLike) -> Estimate:
 
 
 def mesh_norm(points: Array, masses: Array) -> float:
-    """The W₁ norm of masses of total zero on the nodes of a mesh."""
+    """The W₁ norm of masses of total zero on the nodes of a mesh.
+
+    On a line it is ∫ |F|, with F interpolated where it changes sign. Otherwise the error would
+    depend on where that falls between two nodes, and would not extrapolate away.
+    """
+    if points.shape[1] > 1:
+        return signed_norm(points, masses, tolerance=PRUNING)
+    areas = np.cumsum(masses[:-1]) * np.abs(np.diff(points[:, 0]))
+    crossings, sizes = np.flatnonzero(np.abs(np.diff(np.sign(areas))) == 2), np.abs(areas)
+    before, after = sizes[crossings], sizes[crossings + 1]
+    return float(sizes.sum() - before @ (after / (before + after)))
+
+
+def best_test_function(points: Array, masses: Array) -> Array:
+    """On the nodes of a small mesh, a 1-Lipschitz f whose Σ f · masses is their W₁ norm."""
     if points.shape[1] == 1:
-        return float(np.abs(np.cumsum(masses[:-1])) @ np.abs(np.diff(points[:, 0])))
-    return signed_norm(points, masses, tolerance=PRUNING)
+        return np.append(0, np.cumsum(-np.sign(np.cumsum(masses[:-1])) * np.diff(points[:, 0])))
+    import ot
+
+    source, sink = masses > 0, masses < 0
+    if not (source.any() and sink.any()):
+        return np.zeros(len(points))
+    costs, unit = cdist(points, points[sink]), np.ptp(points, axis=0).max()
+    supply, demand = (masses[side] / masses[side].sum() for side in (source, sink))
+    _, log = ot.emd(supply, demand, costs[source] / unit, MAX_PIVOTS, log=True)
+    if log["warning"]:
+        raise Unresolved(f"optimal transport stopped short of the optimum: {log['warning']}")
+    return np.asarray((costs - unit * log["v"]).min(axis=1))
 
 
 def as_density(law: Law) -> Density:
@@ -74,10 +100,10 @@ def _as_law(law: Law | ArrayLike, name: str) -> Law:
 
 
 def _on_line(one: LineLaw, other: LineLaw) -> Estimate:
-    distance = one.distance(other)
-    halved = one.subdivided().distance(other)
-    found = Estimate(halved, one.bounds) + Estimate(0.0, other.bounds)
-    return found.widened("grid", abs(halved - distance))
+    # The integral errs where the two functions cross. Many knots need no more.
+    finer = [law.subdivided(4) if len(law.knots) < 10_000 else law for law in (one, other)]
+    found = Estimate(LineLaw.distance(*finer), one.bounds) + Estimate(0.0, other.bounds)
+    return found.widened("grid", found.value - one.distance(other))
 
 
 def _in_plane(one: Density, other: Density | Points) -> Estimate:
@@ -92,5 +118,6 @@ def _in_plane(one: Density, other: Density | Points) -> Estimate:
         mesh = common_mesh([one, other], fineness)
         return mesh_norm(mesh.points, one.masses(mesh) - other.masses(mesh))
 
-    found = refine(distance, (1.4, 2, 2.8, 4), tolerance=5e-3)
-    return found.widened("grid", found.value * PRUNING * isinstance(other, Density))
+    found = refine(distance, (1.4, 2, 2.8, 4, 5.6), tolerance=5e-3)
+    # Transport between nodes converges less regularly than a solver does, so its error is doubled.
+    return found.widened("grid", found.error + found.value * PRUNING * isinstance(other, Density))

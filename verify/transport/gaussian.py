@@ -16,9 +16,8 @@ def gaussian_norm(difference: GaussianShift) -> Estimate:
     upper = _coupling_cost(difference)
     if len(difference.shift) == 1:
         return Estimate(upper, {"rounding": 1e-12 * upper})
-    lower = min(
-        max(float(np.hypot.reduce(difference.shift)), abs(_mean_norm_change(difference))), upper
-    )
+    linear, radial = np.hypot.reduce(difference.shift), abs(_mean_norm_change(difference))
+    lower = min(max(float(linear), radial), upper)
     return Estimate((upper + lower) / 2, {"bracket": (upper - lower) / 2 + 1e-12 * upper})
 
 
@@ -37,20 +36,14 @@ def _mean_norm_change(difference: GaussianShift) -> float:
     variances, axes = np.linalg.eigh(difference.covariance)
     s = LAPLACE_NODES[:, None] / variances.sum()
     damping = (1 + 2 * s * variances) ** -0.5
-    relative = (
-        2
-        * s[..., None]
-        * damping[:, :, None]
-        * (axes.T @ difference.excess @ axes)
-        * damping[:, None, :]
-    )
+    excess = axes.T @ difference.excess @ axes
+    relative = 2 * s[..., None] * damping[:, :, None] * excess * damping[:, None, :]
     changes, modes = np.linalg.eigh(relative)
     changes = np.maximum(changes, 1e-15 - 1)
     shift = np.einsum("si,sij->sj", damping * (difference.shift @ axes), modes)
     log_ratio = -(np.log1p(changes) / 2 + s * shift**2 / (1 + changes)).sum(axis=1)
-    return float(
-        -np.sqrt(variances.sum()) * LAPLACE_WEIGHTS @ (damping.prod(axis=1) * np.expm1(log_ratio))
-    )
+    transforms = damping.prod(axis=1) * np.expm1(log_ratio)
+    return float(-np.sqrt(variances.sum()) * LAPLACE_WEIGHTS @ transforms)
 
 
 def _root(matrix: Array) -> Array:
