@@ -61,9 +61,9 @@ def early_terms_bound(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     return excess.given(C_1=c1).at_most(lv.BOUND_FACTOR)
 
 
-@claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
+@claim.check(on=LINES, needs=[lv.on_a_line, lv.several_wells], evidence="law")
 def early_term_decays(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""Sharply, it falls like $e^{-\rho_a s}$."""
+    r"""With several wells, it falls like $e^{-\rho_a s}$ and no faster."""
     scales, clock = lv.scales(model), np.linspace(20, 40, budget.points)
     a, x, step = scales.level, scales.uphill(0.1), scales.safe_step
     gap = lv.spectral_gap(model, a).value
@@ -127,7 +127,7 @@ def late_constant(model: lv.Model, a: float, x: lv.Array) -> lv.Estimate:
     """The largest late term from x, over γ δa/√s."""
     left = lv.scales(model).safe_step * np.array([0.1, 1])
     terms = lv.level_change(model, a, start=x, drop=a / 50, step=left / 100, time_left=left)
-    return (terms / (left**0.5 / 100 * a / 50)).largest()
+    return lv.Estimate.of(terms / (left**0.5 / 100 * a / 50)).largest()
 
 
 @claim.check(on=["tilted_wells"], needs=[lv.on_a_line], evidence="law")
@@ -152,7 +152,8 @@ def late_factor_in_x(
     r"""Its constant is at most $C (V(x) - \min V + 1)$, up a slope and down to the minimiser."""
     scales = lv.scales(model)
     edge = scales.uphill(32 if uphill else 1) - scales.home
-    shares = np.geomspace(*((0.1, 1) if uphill else (1, 1e-3)), budget.pick(4, 12))
+    first, last = (0.1, 1.0) if uphill else (1.0, 1e-3)
+    shares = np.geomspace(first, last, budget.pick(4, 12))
     starts = scales.home + np.outer(shares, edge)
     constants = [late_constant(model, scales.level, x) for x in starts]
     potential = model.potential_at(starts)

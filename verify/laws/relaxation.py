@@ -19,7 +19,7 @@ FORGOTTEN = 1e-150
 """A difference is followed until its total variation falls below this."""
 
 _SHIFT = 22.0  # κ, with which the series below is good to 1e-12
-_SERIES: Array = Chebyshev.interpolate(lambda z: np.exp(_SHIFT * (z - 1) / (z + 1)), 32).coef
+_SERIES = Chebyshev.interpolate(lambda z: np.exp(_SHIFT * (z - 1) / (z + 1)), 32).coef.astype(float)
 _TOLERANCE = 1e-10
 _RELAXATIONS = 10  # in one piece: the slowest mode must stay far above the series' error
 _HALVINGS = 40

@@ -16,7 +16,7 @@ from verify.estimate import Array, Estimate
 from verify.laws.chain import euler_laws
 from verify.laws.fokker_planck import evolve
 from verify.laws.generator import Generator
-from verify.laws.gibbs import limit_law
+from verify.laws.gibbs import gibbs, limit_law
 from verify.laws.line import LineLaw
 from verify.laws.relaxation import FORGOTTEN, relax
 from verify.measure.meshes import MeshPair, norms
@@ -25,6 +25,7 @@ from verify.model.arguments import as_point
 from verify.model.cooling import Cooling
 from verify.model.landscape import landscape
 from verify.model.steps import PowerSteps
+from verify.transport.distance import w1
 
 
 class Plateaus:
@@ -48,7 +49,9 @@ class Plateaus:
     @property
     def lags_before(self) -> Estimate:
         """W₁(X_{T_{n−1}}, ν_{a_{n−1}}), which begins with W₁(δ_x, ν_{a_0})."""
-        return self._norms(lambda on: [self._from_start(on, self._levels[0]), *self._x(on)[:-1]])
+        # A mesh blurs the point mass, which would leave an error of first order in this distance.
+        first = w1(self.start[None], gibbs(self.model, self._levels[0]))
+        return Estimate.of([first, *(self.lags[k] for k in range(len(self.lags) - 1))])
 
     @property
     def moves(self) -> Estimate:
@@ -108,12 +111,8 @@ class Plateaus:
         """W₁(X, Y) at T_n, if both are put at the start at T_{n−1}."""
         return self._norms(lambda on: self._dominoes(on, n, 1))[0]
 
-    def terms(self, n: int, count: int) -> Estimate:
-        """The norms of the terms of `one_plateau`, when the plateau is cut into `count` steps."""
-        return self._norms(lambda on: self._dominoes(on, n, count))
-
     def remainder(self, n: int, count: int) -> float:
-        """The norm of the difference of the two laws less the sum of its terms, over its own."""
+        """The share of `one_plateau` that its terms miss, on a plateau cut into `count` steps."""
         on = self._meshes.fine
         whole = self._dominoes(on, n, 1)[0]
         return float(norms(on, whole - self._dominoes(on, n, count).sum(axis=0)) / norms(on, whole))
