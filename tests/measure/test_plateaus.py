@@ -81,3 +81,10 @@ def test_bad_input_is_refused():
         lv.level_change(OU, 1, start=0, drop=0.1, step=[0.1, 0], time_left=1)
     with pytest.raises(lv.Unresolved, match="d = 1"):
         lv.level_change(OU.replace(correction=["1"]), 1, start=0, drop=0.1, step=1, time_left=1)
+
+
+def test_a_weak_pull_from_afar_does_not_fail_the_bound_in_the_start():
+    from claims.plateau_rate import dependence_on_the_start
+
+    funnel = lv.Model("x^2/20 + 3*sqrt(x^2 + 0.1)", "2 + tanh(3*x)")
+    assert dependence_on_the_start(funnel, lv.Budget()).decision == "met"
