@@ -66,13 +66,15 @@ def final_bound(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""That constant grows no faster than $1 + \|x_0\|$, in the model's units."""
     scales = lv.scales(model)
-    s = lv.PlateauSchedule.lasting(model, 8, count=3, factor=3**0.5, beta=2)
+    s = lv.PlateauSchedule.lasting(model, 12, count=4, factor=3**0.5, beta=2)
     starts = np.array([scales.uphill(rise) for rise in np.geomspace(1, 256, budget.points)])
     offsets = np.abs(starts - scales.home)[:, 0]
     # A rate for every start cannot exceed the pull from afar, which may be below the gap.
     pull = np.min(np.abs(model.descent_at(starts))[:, 0] / offsets)
     shape = s.mu(speed=min(1, pull / s.gaps.value.max())) * s.levels
-    constants = [(lv.Plateaus(s, x).lags / shape).largest() for x in starts]
+    # The constant covers n = 0 too, or near starts would hide it by arriving within one plateau.
+    shape = lv.Estimate.of([lv.Estimate(s.cooling.A), *(shape[k] for k in range(len(shape) - 1))])
+    constants = [(lv.Plateaus(s, x).lags_before / shape).largest() for x in starts]
     distances = offsets / scales.width(scales.level)
     excess = lv.bound_excess(distances, constants, 1 + distances, (r"$\|x_0\|$", "best $C$"))
     return excess.given(s.settings).at_most(lv.BOUND_FACTOR)
