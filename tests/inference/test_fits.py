@@ -91,6 +91,19 @@ def test_a_wider_interval_only_moves_a_decision_to_undecided(kind, value, error,
     assert criterion.decide(np.nan, np.nan) == "undecided"
 
 
+def test_the_line_drawn_is_the_prediction_or_the_limit():
+    fit = lv.fit_power(X, 3 / X).decay()
+    predicted = fit.within(1, margin=0.1).plot.series[-1]
+    assert (predicted.label, predicted.y) == ("predicted slope", pytest.approx(3 / X))
+    assert fit.at_least(0.5).plot.series[-1].label == "limit on the slope"
+    assert lv.largest(X, X).at_most(200).plot.series[-1].label == "limit"
+
+
+def test_a_portrait_draws_the_density():
+    (series,) = lv.densities({"normal": lv.Gaussian(1, 4)}).series
+    np.testing.assert_allclose(series.y, stats.norm.pdf(series.x, 1, 2), atol=1e-4)
+
+
 def test_a_bound_is_tested_out_of_sample():
     assert lv.bound_excess(X, 5 / X, 1 / X).at_most(lv.BOUND_FACTOR).decision == "met"
     assert lv.bound_excess(X, 5 / X**0.5, 1 / X).at_most(lv.BOUND_FACTOR).decision == "rejected"

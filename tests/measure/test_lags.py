@@ -156,9 +156,15 @@ def test_planar_meshes_match_gaussian_closed_forms():
     starts, times = ([1, -1], [0, 0.5]), [0.1, 1, 3, 10]
     truth = lv.start_distance(sheared, 1, starts=starts, times=times).value
     assert_covers(on_a_mesh(sheared, 1, starts, times), truth, to=0.02)
-    bowl, times = product(OU, OU), [0.1, 1, 10, 1e4]
+    bowl, times = product(OU, OU), [0.1, 1, 10, 1e4, 1e20]
     truth = lv.gibbs_lag(bowl, COOLING, start=[0, 0], times=times).value
     assert_covers(on_a_mesh(bowl, COOLING, [[0, 0]], times), truth, to=0.02, slack=1e-5)
+
+
+def test_the_planar_distance_to_the_limit_is_a_rayleigh_mean():
+    times = np.array([0.5, 5])
+    found = lv.limit_lag(product(OU, OU), 1, start=[0, 0], times=times, tolerance=0.01)
+    assert_covers(found, np.sqrt(np.pi / 4 * -np.expm1(-2 * times)), to=0.01)
 
 
 def test_mueller_brown_relaxes_at_its_gap():

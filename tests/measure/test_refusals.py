@@ -82,6 +82,7 @@ def test_bad_times_and_starts_are_named(model, steps, arguments, cause):
         (lambda: lv.sample_distance([], GIBBS), "empty"),
         (lambda: lv.sample_distance([np.nan] * 64, GIBBS), "NaN"),
         (lambda: lv.sample_distance(np.zeros(5), GIBBS), "at least 32"),
+        (lambda: lv.densities({"plane": lv.gibbs(PLANE, 1)}), "on a line"),
         (lambda: lv.draw(GIBBS, -3, seed=0), "paths"),
         (lambda: domino(count=0.5), "whole number"),
         (lambda: domino().term(0, [1]), "positive"),

@@ -26,6 +26,11 @@ class Criterion:
         high = float("inf") if self.kind == "at_least" else self.target + self.margin
         return low, high
 
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether the target is a limit, and not a prediction of the value."""
+        return self.kind in ("at_most", "at_least")
+
     def decide(self, low: float, high: float) -> Decision:
         """Met if the whole interval is accepted, rejected if none of it is."""
         lowest, highest = self.accepted

@@ -39,7 +39,8 @@ class Slope(Measurement):
         line = shape + np.mean(y - shape)
         with np.errstate(over="ignore"):
             heights = np.exp(line) if self.plot.y_scale == "log" else line
-        return self.beside("predicted slope", curve.x, heights, "prediction")
+        label = "limit on the slope" if criterion.is_one_sided else "predicted slope"
+        return self.beside(label, curve.x, heights, "prediction")
 
 
 def fit_power(

@@ -26,7 +26,8 @@ class Level(Measurement):
 
     def drawn_against(self, criterion: Criterion) -> Measurement:
         assert self.plot is not None
-        return self.beside("prediction", self.plot.series[0].x, criterion.target, "prediction")
+        label = "limit" if criterion.is_one_sided else "prediction"
+        return self.beside(label, self.plot.series[0].x, criterion.target, "prediction")
 
 
 def measurement(value: Measured, quantity: str = "value") -> Measurement:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from verify.estimate import Array
 from verify.laws.line import LineLaw
@@ -57,7 +58,7 @@ class Density:
 
 
 def graded_around(
-    field: Field, frame: Array, features: Array, change: float, level: float
+    field: Field, frame: Array, features: Array, change: ArrayLike, level: float
 ) -> tuple[Grading, ...]:
     """Gradings that cover {field ≤ level}, and resolve a `change` of the field at each feature."""
 
@@ -66,8 +67,9 @@ def graded_around(
 
     centres = np.asarray(np.linalg.solve(frame, features.T).T, dtype=float)
     low, high = sublevel_bounds(in_frame, centres, level)
-    ways = np.eye(len(frame))
-    widths = np.array([[half_width(in_frame, z, way, change) for way in ways] for z in centres])
+    ways, rises = np.eye(len(frame)), np.broadcast_to(change, len(centres))
+    peaks = zip(centres, rises, strict=True)
+    widths = np.array([[half_width(in_frame, z, way, rise) for way in ways] for z, rise in peaks])
     return tuple(map(Grading, low, high, centres.T, np.minimum(widths, (high - low) / 8).T))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from verify.laws.domain import Domain
 from verify.laws.fokker_planck import evolve, step_allowance
 from verify.laws.generator import Generator
 from verify.laws.line import LineLaw
-from verify.laws.refinement import USELESS, refine
+from verify.laws.refinement import NEGLIGIBLE, USELESS, refine
 from verify.model.arguments import as_level, as_point, as_times, positive
 from verify.model.cooling import Cooling, as_cooling
 from verify.model.model import Model
@@ -78,23 +78,28 @@ class Evolution:
         finenesses, step_error = _FINENESSES[dimension], min(max(tolerance / 300, 1e-9), 1e-4)
         # Three meshes are always needed, so the third is the first to be asked.
         step_allowance(self._generator(finenesses[2]), len(self.cooling.jumps(self.times[-1])) + 1)
-        read: dict[tuple[float, float], Array] = {}
-        rim: list[float] = []
+        rims: dict[float, list[float]] = {}
 
-        def readings(fineness: float, step_error: float = step_error) -> Array:
+        @cache
+        def readings(fineness: float, step_error: float) -> Array:
             generator, differences = self.solve(fineness, step_error)
-            rim[:] = [generator.rim_error(u) for u in differences]
-            values = [
-                reading(generator, u, a) for u, a in zip(differences, self.levels, strict=True)
-            ]
-            return read.setdefault((fineness, step_error), np.array(values))
+            rims[fineness] = [generator.rim_error(u) for u in differences]
+            return np.array(list(map(partial(reading, generator), differences, self.levels)))
 
-        found = refine(readings, finenesses, tolerance).widened("domain", rim)
-        careful, hasty = read[finenesses[0], step_error], readings(finenesses[0], 8 * step_error)
-        drift = np.abs(hasty - careful) / np.maximum(careful, found.error) + 10 * step_error
-        if not np.all(drift <= USELESS):
+        def drift(step_error: float, least: ArrayLike) -> Array:
+            """The relative change on the coarsest mesh, from time steps that err 8 times more."""
+            careful, hasty = (readings(finenesses[0], k * step_error) for k in (1, 8))
+            return np.asarray(np.abs(hasty - careful) / np.maximum(careful, least))
+
+        # Steps are controlled on the whole law, which is too lax for a reading far in its tail.
+        if drift(step_error, NEGLIGIBLE).max() > 10 * tolerance:
+            step_error /= 8
+        found = refine(lambda fineness: readings(fineness, step_error), finenesses, tolerance)
+        found = found.widened("domain", rims[max(rims)])
+        relative = drift(step_error, found.error) + 10 * step_error
+        if not np.all(relative <= USELESS):
             raise Unresolved("the value depends on the time steps: it is lost in rounding")
-        return found.widened("time step", found.value * drift)
+        return found.widened("time step", found.value * relative)
 
 
 def diffusion_laws(

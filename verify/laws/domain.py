@@ -54,7 +54,10 @@ class Domain:
         ceiling = float(highest + TAIL[dimension] * hottest**2 / 2)
         if not np.isfinite(ceiling):
             raise Unresolved("V is not finite at the start")
-        gradings = graded_around(model.energy_at, frame, features, coldest**2 / 4, ceiling)
+        changes = np.full(len(features), coldest**2 / 4)
+        if dimension == 2 and starts:
+            changes[: len(wells.minimisers)] /= 4  # W₁ inside a well needs more nodes than a gap
+        gradings = graded_around(model.energy_at, frame, features, changes, ceiling)
         for start in starts:
             if not np.linalg.det(model.sigma_at(start)):
                 raise Unresolved("σ is singular at the start, which this solver cannot serve")

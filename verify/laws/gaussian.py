@@ -44,10 +44,6 @@ class Gaussian:
     def on_line(self) -> LineLaw:
         return self.as_density.on_line
 
-    def along(self, direction: Array) -> Gaussian:
-        """The law of direction · X."""
-        return Gaussian(direction @ self.mean, direction @ self.covariance @ direction)
-
 
 def mean_norm(covariance: Array, mean: ArrayLike = 0.0) -> float:
     """E‖X‖ for X ~ N(mean, covariance). The covariance may be singular."""

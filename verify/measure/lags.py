@@ -68,16 +68,21 @@ def gibbs_lag(
 
 
 def limit_lag(
-    model: Model, noise: Cooling | float, *, start: ArrayLike, times: ArrayLike
+    model: Model,
+    noise: Cooling | float,
+    *,
+    start: ArrayLike,
+    times: ArrayLike,
+    tolerance: float | None = None,
 ) -> Estimate:
-    """W₁(Y_t, ν*) at each time, in d ≤ 2."""
+    """W₁(Y_t, ν*) at each time, in d ≤ 2. `tolerance` is as in `gibbs_lag`."""
     limit = limit_law(model)
 
     def distance(generator: Generator, difference: Array, a: float) -> float:
         masses = np.maximum(generator.equilibrium(a) + difference, 0)
         return transport_cost(generator.points, limit.points, masses / masses.sum(), limit.weights)
 
-    return Evolution.of(model, noise, [start], times).measure(distance)
+    return Evolution.of(model, noise, [start], times).measure(distance, tolerance)
 
 
 def start_distance(
