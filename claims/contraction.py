@@ -9,8 +9,8 @@ import verify as lv
 claim = lv.Claim(
     title="Contraction at a fixed noise level",
     statement=r"$W_1(X_t^x, X_t^y) \le C e^{C_1/a^2} \|x - y\|\, e^{-\rho_a t}$ with "
-    r"$\rho_a = e^{-C_2/a^2}$, and likewise towards $\nu_a$. Sharply, $\rho_a$ is the spectral "
-    r"gap and $C_2 \to 2H$.",
+    r"$\rho_a = e^{-C_2/a^2}$, and likewise towards $\nu_a$. Sharply, from given starts the "
+    r"rate is the spectral gap, and $C_2 \to 2H$.",
     slide="Contraction property with ellipticity parameter a",
     needs=[*lv.standing_hypotheses, lv.nondegenerate_minima],
     uses=["gibbs_invariance"],

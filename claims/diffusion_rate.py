@@ -128,7 +128,7 @@ def descent_across_the_valley(model: lv.Model, budget: lv.Budget, side: int) -> 
     times = scales.safe_step * np.array([1, 2, 4])
     paths = lv.simulate(model, cooling, steps=step, start=x, times=times, **budget.sample(2**17))
     distances = lv.path_mean(np.linalg.norm(paths - scales.home, axis=-1))
-    law = lv.limit_lag(model, cooling, start=x, times=times)
+    law = lv.limit_lag(model, cooling, start=x, times=times, tolerance=0.01)
     misfit = lv.agreement(times, distances, law, TO_LIMIT, scale=law)
     return misfit.given(A=cooling.A).within(0, margin=0.05)
 

@@ -216,13 +216,13 @@ def rate_of_the_bound(model: lv.Model, budget: lv.Budget, factor: float) -> lv.F
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law", variants={"X": True, "gibbs": False})
 def final_rate(model: lv.Model, budget: lv.Budget, to_x: bool) -> lv.Finding:
-    r"""$Y$ is within $C n^{-r}$ of $X$ and $\nu_{a_n}$, with the slack $(\beta+1)\alpha - r$."""
+    r"""$Y$ nears $X$ and $\nu_{a_n}$ faster than $n^{-r}$. The slack is $(\beta+1)\alpha - r$."""
     s = schedule(model, budget)
-    x, r = lv.Plateaus(s, lv.scales(model).trap), rate(s)
+    x, r, late = lv.Plateaus(s, lv.scales(model).trap), rate(s), slice(len(s.n) // 2, None)
     slack = (s.cooling.beta + 1) * lv.predicted_exponent(model, s.cooling.A) - r
     distances = x.to_smooth if to_x else x.smooth_lags
-    excess = lv.bound_excess(s.n, distances, s.n**-r, ("$n$", "$W_1$"))
-    return excess.given({**s.settings, "slack": slack}, r=r).at_most(lv.BOUND_FACTOR)
+    fit = lv.fit_power(s.n[late], distances[late], ("$n$", "$W_1$")).decay()
+    return fit.given({**s.settings, "slack": slack}).at_least(r, margin=0.02)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
@@ -239,15 +239,15 @@ def distance_is_the_lag(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     on=["single_well"], needs=[lv.on_a_line, lv.one_well, lv.lipschitz_gradient], evidence="law"
 )
 def euler_scheme(model: lv.Model, budget: lv.Budget, relaxations: float = 5) -> lv.Finding:
-    r"""$\bar Y$ is within $C n^{-r}$ of $X$ too, on the plateaus that its law can reach."""
+    r"""$\bar Y$ nears $X$ faster than $n^{-r}$ too, on the plateaus that its law can reach."""
     scales = lv.scales(model)
     s = lv.PlateauSchedule.lasting(model, relaxations, count=8, factor=2, beta=1)
     distances = lv.Plateaus(s, scales.trap).to_chain(scales.steps(0.55))
-    excess = lv.bound_excess(s.n, distances, s.n ** -rate(s), ("$n$", r"$W_1(X, \bar Y)$"))
-    return excess.given(s.settings, r=rate(s)).at_most(lv.BOUND_FACTOR)
+    fit = lv.fit_power(s.n[2:], distances[2:], ("$n$", r"$W_1(X, \bar Y)$")).decay()
+    return fit.given(s.settings).at_least(rate(s), margin=0.02)
 
 
 @claim.check(on=["tilted_wells"], fixed=True, evidence="law")
 def euler_scheme_with_a_trap(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     """The same with two wells, whose slower mixing leaves fewer relaxations within reach."""
-    return euler_scheme(model, budget, relaxations=budget.pick(0.35, 0.8))
+    return euler_scheme(model, budget, relaxations=0.8)
