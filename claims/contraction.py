@@ -95,7 +95,8 @@ def coupled_decay(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     chains = (lv.euler_laws(model, a, steps=steps, start=start, times=times) for start in (x, y))
     fit = lv.fit_exponential(clock, lv.matched_distance(*pairs), APART, law=[*map(lv.w1, *chains)])
     diffusion = lv.fit_exponential(clock, lv.start_distance(model, a, starts=(x, y), times=times))
-    return fit.decay().given(a=a).within(-diffusion.estimate.value, margin=0.1)
+    fit = fit.decay().widened("the law's slope", diffusion.estimate.error).given(a=a)
+    return fit.within(-diffusion.estimate.value, margin=0.1)
 
 
 @claim.check(

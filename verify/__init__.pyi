@@ -48,7 +48,6 @@ from .model.cooling import ConstantNoise, Cooling, LogCooling, PlateauCooling, P
 from .model.exponents import (
     Decay,
     constant_for_exponent,
-    is_mirrored,
     predicted_decay,
     predicted_exponent,
 )
@@ -160,7 +159,6 @@ __all__ = [
     "gibbs_imbalance",
     "gibbs_lag",
     "in_the_plane",
-    "is_mirrored",
     "landscape",
     "laplace_constant",
     "largest",

@@ -144,7 +144,6 @@ CALLS = {
     "LeastSquares": ("100 data", "1e6 data", regression),
     "landscape": on_model(lv.landscape),
     "scales": on_model(lambda model: lv.scales(model).safe_step),
-    "is_mirrored": on_model(lv.is_mirrored),
     "law_margin": on_model(lv.law_margin),
     "predicted_decay": on_model(lv.predicted_decay, 3),
     "predicted_exponent": on_model(lv.predicted_exponent, 3),
