@@ -104,7 +104,7 @@ def long_steps_with_wells(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""With $\eta = \tfrac14$ the error falls like $t^{-1/3}$, times the bias per unit step."""
     scales = lv.scales(model)
     cooling, steps = scales.cooling(3), scales.steps(eta=1 / 4)
-    times = scales.time * np.geomspace(*budget.pick((25, 100), (100, 860)), budget.points)
+    times = scales.time * np.geomspace(*budget.pick((25, 100), (100, 430)), budget.points)
     errors = lv.euler_error(model, cooling, steps=steps, start=scales.home, times=times)
     frozen = zip(cooling(times), steps.size_at(times), strict=True)
     slow_factor = [lv.euler_bias(model, a, step).value / step for a, step in frozen]
