@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from verify.errors import InputError
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 BATCHES = 32
 """The number of independent batches behind every sampling error."""

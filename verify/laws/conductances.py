@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from verify.errors import Unresolved
-from verify.estimate import Array
-from verify.laws.elimination import Indices
+from verify.estimate import Array, Indices
 from verify.laws.mesh import Mesh
 from verify.model.model import Model
 

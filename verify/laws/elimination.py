@@ -15,10 +15,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.jit import compiled, inlined
-
-Indices = NDArray[np.int64]
 
 
 class Elimination(NamedTuple):

@@ -10,20 +10,18 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.laws.line import LineLaw
-from verify.model.arguments import finite_array
+from verify.model.arguments import as_points, finite_array
 
 
 class Points:
     """`points` (n,) or (n, d), with `weights` (n,) that are scaled to sum to one, or equal ones."""
 
     def __init__(self, points: ArrayLike, weights: ArrayLike | None = None) -> None:
-        array = finite_array("the points", points)
-        if array.ndim not in (1, 2):
-            raise InputError(f"the points must have shape (n,) or (n, d), not {array.shape}")
-        self.points: Array = array.reshape(len(array), -1)
+        self.points: Array = as_points("the points", points)
         self.dimension: int = self.points.shape[1]
-        masses = np.ones(len(array)) if weights is None else finite_array("the weights", weights)
-        if masses.shape != (len(array),) or masses.min() < 0 or masses.max() == 0:
+        count = len(self.points)
+        masses = np.ones(count) if weights is None else finite_array("the weights", weights)
+        if masses.shape != (count,) or masses.min() < 0 or masses.max() == 0:
             raise InputError("the weights must be one a point, none negative and not all zero")
         self.weights: Array = masses / masses.sum()
 

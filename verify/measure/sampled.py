@@ -11,9 +11,9 @@ from verify.laws.density import common_mesh
 from verify.laws.gaussian import Gaussian
 from verify.laws.line import LineLaw
 from verify.laws.points import Points
-from verify.model.arguments import finite_array, whole_number
+from verify.model.arguments import as_points, finite_array, whole_number
 from verify.transport.distance import Law, as_density, best_test_function
-from verify.transport.exact import as_points, signed_norm, transport_cost
+from verify.transport.exact import signed_norm, transport_cost
 from verify.transport.lattice import on_lattice
 
 _LATTICE = {1: 128, 2: 22}  # nodes along each axis

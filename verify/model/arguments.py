@@ -66,3 +66,11 @@ def as_point(point: ArrayLike, dimension: int, name: str = "start") -> Array:
     if array.shape != (dimension,):
         raise InputError(f"{name} must have {dimension} coordinate(s), not shape {array.shape}")
     return array
+
+
+def as_points(name: str, points: ArrayLike) -> Array:
+    """Points as an array of shape (n, d)."""
+    array = finite_array(name, points)
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} must have shape (n,) or (n, d), not {array.shape}")
+    return array.reshape(len(array), -1)

@@ -6,15 +6,12 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verify.errors import Unresolved
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.model.landmarks import landmarks
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend, polish
-
-Indices = NDArray[np.int64]
 
 MAX_CRITICAL_POINTS = 2500
 _MAX_DEGENERATE = 16

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.errors import Unresolved
-from verify.estimate import Array
-from verify.model.critical import Indices
+from verify.estimate import Array, Indices
 from verify.model.formulas import Formula
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, newton_step

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from verify.errors import InputError
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.model.arguments import as_times, finite_array, positive, whole_number
 
 _SUMMED = 256  # beyond this many terms, the Euler–Maclaurin formula is exact to rounding
@@ -48,7 +48,7 @@ class PowerSteps:
         partial = rest / self.pieces * (whole + 1) ** -self.eta
         return np.asarray(self.first * (_power_sum(whole, self.eta) + partial))
 
-    def count(self, times: ArrayLike) -> NDArray[np.int64]:
+    def count(self, times: ArrayLike) -> Indices:
         """For each time t, the first n with Γ_n ≥ t."""
         counts = self.index_at(times)
         if counts[-1] > MAX_STEPS:

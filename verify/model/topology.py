@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from verify.errors import Unresolved
-from verify.estimate import Array
-from verify.model.critical import Indices, Search
+from verify.estimate import Array, Indices
+from verify.model.critical import Search
 from verify.model.model import Model
 from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.model.cooling import Cooling
 from verify.model.steps import PowerSteps
 from verify.paths.kernel import NO_BATCHES, Batches, Blocks, advance
@@ -37,7 +36,7 @@ class Ensemble:
     program: Callable[[], Program]
     coolings: tuple[Cooling, ...]  # one for each chain
     steps: PowerSteps
-    counts: NDArray[np.int64]  # the steps after which to report
+    counts: Indices  # the steps after which to report
     paths: int
     seed: int
     substeps: int = 1  # of the last chain

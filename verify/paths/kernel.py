@@ -6,9 +6,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.jit import compiled, inlined
 from verify.paths.lanes import LANES, call
 from verify.paths.streams import Words, draw_normals, next_word, one_to_two
@@ -40,7 +39,7 @@ def advance(
     taken: int,
     scalars: Array,
     substep_scalars: Array,
-    counts: NDArray[np.int64],
+    counts: Indices,
     records: Array,
 ) -> tuple[int, int]:
     """Follow the `taken` steps by one for each row of `scalars`.

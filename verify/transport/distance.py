@@ -15,7 +15,8 @@ from verify.laws.gaussian import Gaussian, GaussianShift, mean_norm
 from verify.laws.line import LineLaw
 from verify.laws.points import Points
 from verify.laws.refinement import refine
-from verify.transport.exact import as_points, signed_norm, transport_cost
+from verify.model.arguments import as_points
+from verify.transport.exact import signed_norm, transport_cost
 from verify.transport.gaussian import gaussian_norm
 from verify.transport.simplex import MAX_PIVOTS
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.arguments import finite_array, positive
+from verify.model.arguments import as_points, finite_array, positive
 from verify.transport.simplex import Cloud, optimal_cost
 
 MASS_ROUNDING = 1e-6
@@ -53,14 +53,6 @@ def signed_norm(points: ArrayLike, masses: ArrayLike, *, tolerance: float = 0.0)
             f"and their absolute values to {np.abs(masses).sum():.3g}"
         )
     return _norm(points, masses, tolerance)
-
-
-def as_points(name: str, points: ArrayLike) -> Array:
-    """Points as an array of shape (n, d)."""
-    array = finite_array(name, points)
-    if array.ndim not in (1, 2):
-        raise InputError(f"{name} must have shape (n,) or (n, d), not {array.shape}")
-    return array.reshape(len(array), -1)
 
 
 def _one_per_point(name: str, values: ArrayLike, count: int) -> Array:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.transport.exact import as_points, signed_norm
+from verify.model.arguments import as_points
+from verify.transport.exact import signed_norm
 
 _MIN_SAMPLES = 8
 _SHUFFLES = 4

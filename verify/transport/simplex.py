@@ -10,13 +10,10 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verify.errors import InputError, Unresolved
-from verify.estimate import Array
+from verify.estimate import Array, Indices
 from verify.jit import compiled
-
-Indices = NDArray[np.int64]
 
 MAX_WORK = 5 * 10**9
 """The largest n · m · d that is accepted above d = 1: 50,000 points against 50,000 in a plane."""
