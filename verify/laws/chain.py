@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.jit import compiled
-from verify.laws.elimination import Elimination
+from verify.laws.elimination import dense_resolvent
 from verify.laws.line import LineLaw
 from verify.model.arguments import as_level, as_point, positive
 from verify.model.cooling import Cooling, as_cooling
@@ -163,9 +163,7 @@ def euler_stationary_law(model: Model, a: float, step: float) -> LineLaw:
         if size > MAX_NODES / 4:
             raise Unresolved(f"the chain's kernel on {size} nodes is too large to factor")
         kernel = np.array([grid.advance(unit, *one_step) for unit in np.eye(size)])
-        tails, heads = np.nonzero(np.triu(kernel + kernel.T, 1))
-        plan = Elimination.of(size, tails, heads, anchor=int(grid.point_mass(home).argmax()))
-        masses = plan.factor(np.array([kernel[tails, heads], kernel[heads, tails]]), 0.0).stationary
+        masses = dense_resolvent(kernel, anchor=int(grid.point_mass(home).argmax())).stationary
         return [grid.law(masses @ kernel)]
 
     return _on_two_grids(law)[0]

@@ -113,12 +113,8 @@ def diffusion_laws(
 
     def laws(fineness: float, step_error: float = 1e-8) -> list[LineLaw]:
         generator, differences = evolution.solve(fineness, step_error)
-        return [
-            LineLaw.from_density(
-                generator.points[:, 0], (generator.equilibrium(a) + u) / generator.volumes
-            ).widened("domain", generator.rim_error(generator.equilibrium(a) + u))
-            for u, a in zip(differences, evolution.levels, strict=True)
-        ]
+        masses = np.add([generator.equilibrium(a) for a in evolution.levels], differences)
+        return [generator.law(row).widened("domain", generator.rim_error(row)) for row in masses]
 
     hasty, coarse, middle, fine = laws(12, 1e-7), laws(12), laws(24), laws(48)
     return [

@@ -86,6 +86,13 @@ class Resolvent:
         return solve(self.plan, self.factors, np.ascontiguousarray(source))
 
 
+def dense_resolvent(rates: Array, anchor: int) -> Resolvent:
+    """(−L)⁻¹ for a small chain whose rate from i to j is `rates[i, j]`. The diagonal is ignored."""
+    tails, heads = np.nonzero(np.triu(rates + rates.T, 1))
+    plan = Elimination.of(len(rates), tails, heads, anchor)
+    return plan.factor(np.array([rates[tails, heads], rates[heads, tails]]), 0.0)
+
+
 def _fill_in(
     size: int, tails: Indices, heads: Indices, anchor: int
 ) -> tuple[Indices, Indices, Indices]:

@@ -20,6 +20,7 @@ from verify.laws.conductances import edge_conductances
 from verify.laws.domain import Domain
 from verify.laws.elimination import Elimination, Resolvent
 from verify.laws.gibbs import correction_tilt
+from verify.laws.line import LineLaw
 from verify.laws.mesh import Mesh
 from verify.model.landscape import landscape
 
@@ -92,6 +93,10 @@ class Generator:
         if masses.sum() < 0.5:
             raise Unresolved(f"the mesh is too coarse to join {point} to the lowest well")
         return _normalised(masses)
+
+    def law(self, masses: Array) -> LineLaw:
+        """The law that has these masses, in d = 1."""
+        return LineLaw.from_density(self.points[:, 0], masses / self.volumes)
 
     def rim_error(self, masses: Array) -> float:
         """The cost of moving the outermost masses across the domain: it bounds the truncation."""

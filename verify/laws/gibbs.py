@@ -30,7 +30,7 @@ def gibbs(model: Model, a: float) -> Density | Gaussian:
 def _gibbs(model: Model, a: float) -> Density | Gaussian:
     wells = landscape(model)
     if model.dimension > 2:
-        if model.hessian.free_symbols:
+        if not model.is_quadratic:
             raise Unresolved("above d = 2, ν_a is computed only for a quadratic V: use paths")
         return Gaussian(wells.minima[0], a**2 / 2 * np.linalg.inv(wells.hessians[0]))
     lowest = model.energy_at(wells.minima[0])

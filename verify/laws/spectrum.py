@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator, eigs
 from verify.errors import Unresolved
 from verify.estimate import Array, Estimate
 from verify.laws.domain import TAIL, Domain
-from verify.laws.elimination import Elimination
+from verify.laws.elimination import dense_resolvent
 from verify.laws.generator import Generator
 from verify.laws.refinement import refine
 from verify.model.arguments import as_level
@@ -78,9 +78,7 @@ def eyring_kramers_gap(model: Model, a: float) -> float:
         shapes = np.linalg.det(wells.hessians[link]) / -np.linalg.det(model.hessian_at(saddle))
         barriers = 2 * (height - wells.heights[link]) / a**2
         rates[link, link[::-1]] += instability / (2 * np.pi) * np.sqrt(shapes) * np.exp(-barriers)
-    tails, heads = np.nonzero(np.triu(rates + rates.T, 1))
-    plan = Elimination.of(count, tails, heads, anchor=0)
-    green = plan.factor(np.array([rates[tails, heads], rates[heads, tails]]), 0.0)
+    green = dense_resolvent(rates, anchor=0)
     inverse = np.column_stack([green(source) for source in np.eye(count)])
     size = np.abs(inverse).max()
     return float(1 / (size * np.linalg.eigvals(inverse / size).real.max()))

@@ -19,11 +19,11 @@ from verify.laws.generator import Generator
 from verify.laws.gibbs import gibbs, limit_law
 from verify.laws.line import LineLaw
 from verify.laws.relaxation import FORGOTTEN, relax
+from verify.measure.escape import excess
 from verify.measure.meshes import MeshPair, norms
 from verify.measure.plateau_schedule import PlateauSchedule
 from verify.model.arguments import as_point
 from verify.model.cooling import Cooling
-from verify.model.landscape import landscape
 from verify.model.steps import PowerSteps
 from verify.transport.distance import w1
 
@@ -91,11 +91,8 @@ class Plateaus:
     @property
     def smooth_heights(self) -> Estimate:
         """E V(Y_{T_n}) − min V."""
-        lowest = self.model.energy_at(landscape(self.model).minima[0])
         return self._meshes.measure(
-            lambda on: (
-                (self._gibbs(on)[1:] + self._y(on)) @ (self.model.energy_at(on.points) - lowest)
-            )
+            lambda on: (self._gibbs(on)[1:] + self._y(on)) @ excess(self.model, on.points)
         )
 
     def to_chain(self, steps: PowerSteps) -> Estimate:
@@ -130,8 +127,7 @@ class Plateaus:
         return -np.diff(self._gibbs(on), axis=0)
 
     def _laws(self, on: Generator) -> list[LineLaw]:
-        masses = self._gibbs(on)[1:] + self._x(on)
-        return [LineLaw.from_density(on.points[:, 0], row / on.volumes) for row in masses]
+        return [on.law(masses) for masses in self._gibbs(on)[1:] + self._x(on)]
 
     def _relax(self, on: Generator, n: int, difference: Array, duration: float) -> Array:
         return relax(on, self._levels[n], difference, duration, self.schedule.gaps.value[n - 1])
