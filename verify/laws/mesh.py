@@ -46,7 +46,7 @@ class Grading:
         return np.asarray(spread @ self._shares + self.even * (x - self.centres[0]))
 
     @cached_property
-    def _landmarks(self) -> list[float]:
+    def _key_stretches(self) -> list[float]:
         """The stretch of the low end, of the mean of the centres, and of the high end."""
         return list(self.stretch(np.array([self.low, self.centres.mean(), self.high])))
 
@@ -63,7 +63,7 @@ class Grading:
 
         One node sits at the mean of the centres, so that a symmetric V gets a symmetric mesh.
         """
-        low, middle, _ = self._landmarks
+        low, middle, _ = self._key_stretches
         return float(middle - np.ceil((middle - low) * fineness) / fineness)
 
     def position(self, x: Array, fineness: float) -> Array:
@@ -73,7 +73,7 @@ class Grading:
     def half_nodes(self, fineness: float) -> Array:
         """The nodes at the even positions, and the points halfway between at the odd ones."""
         first = self._first(fineness)
-        cells = np.ceil((self._landmarks[2] - first) * fineness)
+        cells = np.ceil((self._key_stretches[2] - first) * fineness)
         if not cells <= MAX_NODES:
             raise Unresolved(f"the mesh would need {cells:.2g} nodes along one axis")
         targets = first + np.arange(2 * cells + 1) / (2 * fineness)

@@ -36,7 +36,7 @@ def grid_norm(grid: Grid, masses: Array) -> Estimate:
     return Estimate(spacing * np.abs(np.cumsum(finer, axis=-1)).sum(axis=-1), {"grid": error})
 
 
-def _on_two_grids(coarse: Estimate, fine: Estimate) -> Estimate:
+def _with_grid_error(coarse: Estimate, fine: Estimate) -> Estimate:
     return fine.widened("grid", 3 * (fine.value - coarse.value))
 
 
@@ -80,7 +80,7 @@ class Domino:
         self._grids = [_Dominoes(model, a, self.sizes, self.start, f) for f in (1.2, 1.5)]
 
     def _norm(self, measure: Callable[[_Dominoes], Array]) -> Estimate:
-        return _on_two_grids(*(grid_norm(on.grid, measure(on)) for on in self._grids))
+        return _with_grid_error(*(grid_norm(on.grid, measure(on)) for on in self._grids))
 
     def _step_number(self, name: str, n: int) -> int:
         if whole_number(name, n) > self.count:
@@ -151,4 +151,4 @@ def one_step_error(
         return Estimate(abs(smooth(grid.nodes) @ (stepped - diffused)), {"rounding": 1e-14})
 
     sizes = [positive("a step", step) for step in np.atleast_1d(steps)]
-    return Estimate.of([_on_two_grids(error(step, 4), error(step, 5)) for step in sizes])
+    return Estimate.of([_with_grid_error(error(step, 4), error(step, 5)) for step in sizes])

@@ -28,7 +28,7 @@ from verify.model.judgement import Judgement, Method, violated
 from verify.model.landmarks import scattered
 from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.newton import balanced_spectrum
+from verify.model.newton import SINGULAR, balanced_spectrum
 from verify.model.probes import zero_of
 from verify.model.validity import why_unconfined
 
@@ -123,7 +123,7 @@ def _is_convex_by_form(model: Model) -> bool:
         if upper_order(sympy.expand_mul(rest, deep=False), model.symbols) >= 0:
             return False
         limits.append(float(constant))
-    return bool(balanced_spectrum(np.reshape(limits, model.hessian.shape))[0][0] > 1e-14)
+    return bool(balanced_spectrum(np.reshape(limits, model.hessian.shape))[0][0] > SINGULAR)
 
 
 def _singular_point(model: Model) -> Array | None:

@@ -15,7 +15,7 @@ from verify.model.exponents import constant_for_exponent
 from verify.model.formulas import formula_text
 from verify.model.hypotheses import HYPOTHESES, judge
 from verify.model.landscape import Landscape, landscape
-from verify.model.model import Model, gibbs_correction
+from verify.model.model import Model, half_divergence
 from verify.model.scales import scales
 
 EXPONENTS = (0.25, 0.5, 0.75, 0.9, 0.99)
@@ -84,7 +84,7 @@ def inspect_model(model: Model) -> Inspection:
             return None
 
     climbs, weights = attempt(lambda wells: wells.climbs), attempt(lambda wells: wells.weights)
-    correction = [_tidied(entry) for entry in gibbs_correction(model.diffusion, model.symbols)]
+    correction = [_tidied(entry) for entry in half_divergence(model.diffusion, model.symbols)]
     return Inspection(
         name=model.name,
         formulas=model.formulas(),

@@ -18,7 +18,7 @@ from verify.model.formulas import Formula, formula_text, parse_formula
 from verify.model.witness import nonzero_size
 
 
-def gibbs_correction(diffusion: sympy.Matrix, symbols: Sequence[sympy.Symbol]) -> sympy.Matrix:
+def half_divergence(diffusion: sympy.Matrix, symbols: Sequence[sympy.Symbol]) -> sympy.Matrix:
     """Υ = ½ div D, with (div D)_i = Σ_j ∂_j D_ij."""
     rows = diffusion.tolist()
     return sympy.Matrix([sympy.Add(*map(derivative, row, symbols)) / 2 for row in rows])
@@ -103,14 +103,14 @@ class Model:
         """Υ: the model's own formula if it has one, and ½ div D otherwise."""
         if self._own_correction is not None:
             return self._own_correction
-        return gibbs_correction(self.diffusion, self.symbols)
+        return half_divergence(self.diffusion, self.symbols)
 
     @cached_property
     def has_gibbs_correction(self) -> bool:
         """Whether Υ is ½ div D, so that solvers may assume detailed balance with ν_a."""
         if self._own_correction is None:
             return True
-        excess = self._own_correction - gibbs_correction(self.diffusion, self.symbols)
+        excess = self._own_correction - half_divergence(self.diffusion, self.symbols)
         return nonzero_size(list(excess), self.symbols) == 0 and all(map(reduces_to_zero, excess))
 
     @cached_property

@@ -10,8 +10,10 @@ from verify.estimate import Array
 from verify.model.evaluation import precise
 from verify.model.model import Model
 
-_SINGULAR = 1e-14
-_LADDER = np.concatenate([[0], np.geomspace(1e-9, 0.1, 46), np.linspace(0.15, 1, 18)])
+SINGULAR = 1e-14
+"""An eigenvalue of `balanced_spectrum` below this cannot be told from zero."""
+
+_STEP_FRACTIONS = np.concatenate([[0], np.geomspace(1e-9, 0.1, 46), np.linspace(0.15, 1, 18)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ def balanced_spectrum(hessians: Array) -> tuple[Array, Array]:
 def newton_step(gradients: Array, hessians: Array, *, downhill: bool = False) -> Array:
     """−H⁻¹∇V, or −|H|⁻¹∇V, which always points downhill."""
     values, basis = balanced_spectrum(hessians)
-    sizes = np.maximum(np.abs(values), _SINGULAR)
+    sizes = np.maximum(np.abs(values), SINGULAR)
     slopes = np.einsum("...ij,...i->...j", basis, gradients)
     curvatures = sizes if downhill else np.copysign(sizes, values)
     return np.asarray(-np.einsum("...ij,...j->...i", basis, slopes / curvatures))
@@ -70,7 +72,7 @@ def descend(model: Model, starts: Array) -> Array:
     for _ in range(400):
         here = points[moving]
         step = newton_step(model.gradient_at(here), model.hessian_at(here), downhill=True)
-        trials = here[:, None] + _LADDER[:, None] * step[:, None]
+        trials = here[:, None] + _STEP_FRACTIONS[:, None] * step[:, None]
         energies = model.energy_at(trials)
         # Over a move of a few digits, rounding alone can make V rise.
         short = (np.abs(trials - here[:, None]) <= 1e-9 * np.abs(trials)).all(axis=2)[:, 1:]
@@ -102,7 +104,7 @@ def polish(model: Model, guess: Array) -> CriticalPoint | None:
         values, basis = balanced_spectrum(hessian)
         step = newton_step(gradient, hessian)
         lengths.append(np.abs(step).max())
-        singular = np.abs(values).min() < _SINGULAR
+        singular = np.abs(values).min() < SINGULAR
         if not singular and previous is not None:
             change = basis.T @ (hessian - previous) @ basis
             if np.all(np.abs(change) <= 1e-9 * np.sqrt(np.abs(np.outer(values, values)))):

@@ -13,7 +13,7 @@ from verify.estimate import Array
 from verify.model.definition import blaming
 from verify.model.formulas import formula_text
 from verify.model.model import Model
-from verify.model.newton import balanced_spectrum
+from verify.model.newton import SINGULAR, balanced_spectrum
 from verify.model.notation import FUNCTIONS, describe_point
 from verify.model.probes import far_points, nonpositive_point, zero_of
 
@@ -51,7 +51,7 @@ def why_unconfined(model: Model) -> str | None:
 def _flat_axis(model: Model) -> Array | None:
     origin = np.zeros(model.dimension)
     values, basis = balanced_spectrum(model.hessian_at(origin))
-    if values[0] > 1e-14:
+    if values[0] > SINGULAR:
         return None
     return np.asarray(basis[:, 0] * (-1 if model.gradient_at(origin) @ basis[:, 0] > 0 else 1))
 
