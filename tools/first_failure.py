@@ -25,9 +25,8 @@ def main() -> None:
     seconds = {check.id: check.seconds for check in known}
 
     def priority(task: Task) -> tuple[list[bool], float]:
-        return [not task.id.startswith(start) for start in arguments.likely], seconds.get(
-            task.id, 0
-        )
+        unlikely = [not task.id.startswith(start) for start in arguments.likely]
+        return unlikely, seconds.get(task.id, 0)
 
     tasks = sorted(plan(arguments.claims), key=priority)
     others = []

@@ -71,9 +71,9 @@ class LineLaw:
         left, right = self.cdf(gauss) - other.cdf(gauss)
         middle, swing = np.abs(left + right) / 2, np.abs(right - left) * np.sqrt(3) / 2
         crossing = swing > middle
-        middle[crossing] = (
-            middle[crossing] / swing[crossing] * middle[crossing] + swing[crossing]
-        ) / 2
+        # Where F − G changes sign within a cell, |F − G| is two triangles.
+        m, s = middle[crossing], swing[crossing]
+        middle[crossing] = (m / s * m + s) / 2
         return float(middle @ lengths)
 
     def widened(self, name: str, error: float) -> LineLaw:

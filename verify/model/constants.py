@@ -59,9 +59,8 @@ def checked(expression: sympy.Expr) -> sympy.Expr:
 
 
 def _check_size(number: sympy.Number) -> None:
-    if number != 0 and not 10.0 ** -(MAX_DECADES + 1) < abs(float(number)) < 10.0 ** (
-        MAX_DECADES + 1
-    ):
+    decades = MAX_DECADES + 1
+    if number != 0 and not 10.0**-decades < abs(float(number)) < 10.0**decades:
         raise _out_of_range(str(sympy.Float(number, 3)))
 
 

@@ -103,9 +103,8 @@ class _Parser:
         factors = [self._signed()]
         while self._next in ("*", "/"):
             divides = self._take() == "/"
-            factors.append(
-                power(self._signed(), sympy.S.NegativeOne) if divides else self._signed()
-            )
+            factor = self._signed()
+            factors.append(power(factor, sympy.S.NegativeOne) if divides else factor)
         product = sympy.Mul(*factors)
         if len(factors) > 4 * MAX_FACTORS or len(sympy.Mul.make_args(product)) > MAX_FACTORS:
             raise InputError(f"a product has more than the limit of {MAX_FACTORS} factors")

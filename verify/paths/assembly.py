@@ -102,10 +102,9 @@ class _Writer:
         )
         for call, layout in layouts.items():
             function, results, data = call.operands[:3]
-            pointers = [
-                self.pointer(layout[0], _INDEX(0)),
-                *([self.constant(data)] if data else []),
-            ]
+            pointers = [self.pointer(layout[0], _INDEX(0))]
+            if data:
+                pointers.append(self.constant(data))
             shape = ir.FunctionType(ir.VoidType(), [pointer.type for pointer in pointers])
             target = self.builder.inttoptr(_INDEX(address_of(function)), shape.as_pointer())
             self.builder.call(target, pointers)
@@ -152,9 +151,8 @@ class _Writer:
         if value.operation == "scalar":
             number = builder.load(builder.gep(self.arrays["scalars"], [_INDEX(*value.operands)]))
             vector = builder.insert_element(_VECTOR(None), number, _INDEX(0))
-            return builder.shuffle_vector(
-                vector, vector, ir.VectorType(ir.IntType(32), _WIDTH)(None)
-            )
+            first_everywhere = ir.VectorType(ir.IntType(32), _WIDTH)(None)
+            return builder.shuffle_vector(vector, vector, first_everywhere)
         if value.operation != "row" and value not in self.kept:
             (self.kept[value],), earlier = self.new_rows(1), self.computed_in[value]
             with builder.goto_block(earlier.block):

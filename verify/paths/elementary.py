@@ -92,9 +92,8 @@ def _expm1(x: float) -> Any:
 def split_log(x: float) -> tuple[float, float]:
     """The integer k and the small r with x = 2ᵏ eʳ, for a finite x > 0 that is not subnormal."""
     exponent = (bits_of(x) + (bits_of(1.0) - _ROOT_HALF_BITS)) >> uint64(52)
-    f = (
-        from_bits(bits_of(x) + bits_of(1.0) - (exponent << uint64(52))) - 1
-    )  # 1 + f is within √2 of 1
+    # 1 + f is within a factor √2 of 1.
+    f = from_bits(bits_of(x) + bits_of(1.0) - (exponent << uint64(52))) - 1
     k = from_bits(bits_of(_ROUNDER) | exponent) - (_ROUNDER + 1023)
     s = f / (2 + f)  # log(1 + f) = 2 atanh(s), and 2s = f − sf
     rest = polynomial(s * s, (-f, polynomial(s * s, _ATANH)))

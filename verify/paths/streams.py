@@ -48,11 +48,10 @@ def next_word(streams: Words, lane: int) -> Any:
     """One step of xoshiro256++ (Blackman and Vigna)."""
     a, b = streams[lane], streams[LANES + lane]
     c, d = streams[2 * LANES + lane] ^ a, streams[3 * LANES + lane]
-    streams[lane], streams[LANES + lane] = a ^ b ^ d, b ^ c
-    streams[2 * LANES + lane], streams[3 * LANES + lane] = (
-        c ^ (b << uint64(17)),
-        _rotated(b ^ d, 45),
-    )
+    streams[lane] = a ^ b ^ d
+    streams[LANES + lane] = b ^ c
+    streams[2 * LANES + lane] = c ^ (b << uint64(17))
+    streams[3 * LANES + lane] = _rotated(b ^ d, 45)
     return _rotated(a + d, 23) + a
 
 

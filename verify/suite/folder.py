@@ -18,6 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from verify.errors import InputError
 
+_STATE = ".langevin-verify"
 _MANIFEST = TypeAdapter(dict[str, list[str]])
 
 
@@ -26,7 +27,7 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.state = path / ".langevin-verify"
+        self.state = path / _STATE
         self._staging = self.state / "staging"
         self._staged: dict[str, str] = {}
         try:
@@ -38,7 +39,7 @@ class Folder:
     @contextmanager
     def locked(cls, path: Path) -> Iterator[Folder]:
         """The folder, made if need be, for this process alone."""
-        state = path / ".langevin-verify"
+        state = path / _STATE
         state.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(state / "lock").acquire(timeout=0)

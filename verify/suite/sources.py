@@ -93,9 +93,8 @@ def explain(error: BaseException, claim: Source) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(claim.path)]
     kind = "" if isinstance(error, VerifyError) else f"{type(error).__name__}: "
-    return f"{kind}{error}".removesuffix(": ") + (
-        f" ({claim.filename}, line {lines[-1]})" if lines else ""
-    )
+    place = f" ({claim.filename}, line {lines[-1]})" if lines else ""
+    return f"{kind}{error}".removesuffix(": ") + place
 
 
 def find_claims(given: Sequence[str] = ()) -> list[Source]:
@@ -105,9 +104,8 @@ def find_claims(given: Sequence[str] = ()) -> list[Source]:
     try:
         order = list(TopologicalSorter(uses).static_order())
     except CycleError as error:
-        raise InputError(
-            f"claims use each other in a circle: {' → '.join(error.args[1])}"
-        ) from None
+        circle = " → ".join(error.args[1])
+        raise InputError(f"claims use each other in a circle: {circle}") from None
     return [sources[name] for name in order if name in sources]
 
 

@@ -115,9 +115,8 @@ def _clustered(cloud: Cloud) -> tuple[Cloud, Indices]:
     labels = np.argsort(KDTree(points, leafsize=1).indices) // _CLUSTER
     totals = np.bincount(labels, weights).astype(float)
     shares = weights / totals[labels]
-    return Cloud(
-        np.column_stack([np.bincount(labels, shares * c) for c in points.T]), totals
-    ), labels
+    centres = np.column_stack([np.bincount(labels, shares * c) for c in points.T])
+    return Cloud(centres, totals), labels
 
 
 @compiled
