@@ -37,13 +37,6 @@ from .measure.sampled import (
     w1_upper_bound,
 )
 from .model.asymptotics import SymbolicSchedule
-from .model.conditions import (
-    computable_law,
-    in_the_plane,
-    nonzero_correction,
-    several_minimisers,
-    standing_hypotheses,
-)
 from .model.cooling import ConstantNoise, Cooling, LogCooling, PlateauCooling, PowerCooling
 from .model.exponents import (
     Decay,
@@ -60,16 +53,22 @@ from .model.needs import (
     at_most_planar,
     bounded_sigma,
     coercive,
+    computable_law,
     constant_sigma,
     convex_at_infinity,
     elliptic_sigma,
     gaussian_model,
     gibbs_correction,
+    in_the_plane,
     lipschitz_gradient,
     nondegenerate_minima,
+    nonzero_correction,
     on_a_line,
     one_well,
+    several_minimisers,
     several_wells,
+    standing_hypotheses,
+    uneven_line,
     varying_sigma,
 )
 from .model.regression import LeastSquares
@@ -77,7 +76,6 @@ from .model.requirement import Requirement
 from .model.scales import Scales, law_margin, scales
 from .model.steps import DriftNoise, PowerSteps
 from .model.symbolic import residual_size
-from .model.symmetry import uneven_line
 from .model.valley import Valley
 from .paths.couple import Partner, couple
 from .paths.simulate import simulate

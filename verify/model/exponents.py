@@ -12,6 +12,7 @@ from verify.estimate import Array
 from verify.model.arguments import positive
 from verify.model.landscape import landscape
 from verify.model.model import Model
+from verify.model.symmetry import is_mirrored
 
 
 @dataclass(frozen=True, order=True)
@@ -81,29 +82,3 @@ def constant_for_exponent(model: Model, alpha: float) -> float:
         raise InputError(f"the exponent must lie between 0 and 1, not {alpha}")
     delay = max((delay for delay, _ in _delays(model)), default=0.0)
     return float(np.sqrt(2 * max(landscape(model).critical_depth, delay / (1 - alpha))))
-
-
-def is_mirrored(model: Model, *, with_sigma: bool = False) -> bool:
-    """Whether an isometry of V exchanges its only two minimisers, whose masses are then equal.
-
-    It is sought, on sampled points, among the reflections in their midpoint and in their bisector.
-    """
-    minimisers = landscape(model).minimisers
-    if len(minimisers) != 2:
-        return False
-    centre, span = minimisers.mean(axis=0), minimisers[1] - minimisers[0]
-    offsets = np.random.default_rng(0).normal(size=(64, len(span))) * np.linalg.norm(span) / 2
-    identity = np.eye(len(span))
-    for mirror in (-identity, identity - 2 * np.outer(span, span) / (span @ span)):
-        here, there = centre + offsets, centre + offsets @ mirror
-        pairs = [(model.energy_at(here), model.energy_at(there))]
-        if with_sigma:
-            pairs.append((mirror @ model.diffusion_at(here) @ mirror, model.diffusion_at(there)))
-        if all(_equal_to_rounding(u, v) for u, v in pairs):
-            return True
-    return False
-
-
-def _equal_to_rounding(here: Array, there: Array) -> bool:
-    typical = np.median(np.abs(here).reshape(len(here), -1).max(axis=1))
-    return np.allclose(here, there, rtol=1e-9, atol=1e-11 * typical)

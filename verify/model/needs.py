@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from verify.model.requirement import Requirement
 
 if TYPE_CHECKING:
+    from verify.model.landscape import Landscape
     from verify.model.model import Model
 
 
@@ -32,10 +33,27 @@ def _structure(name: str, holds: Callable[[Model], bool], otherwise: str) -> Req
     )
 
 
-def _wells(model: Model) -> int:
+def _wells(model: Model) -> Landscape:
     from verify.model.landscape import landscape
 
-    return len(landscape(model).minima)
+    return landscape(model)
+
+
+def _has_correction(model: Model) -> bool:
+    from verify.model.algebra import reduces_to_zero
+
+    return not all(map(reduces_to_zero, model.replace(correction=None).correction))
+
+
+def _why_not_uneven(model: Model) -> str | None:
+    from verify.model.scales import scales
+    from verify.model.symmetry import is_even
+
+    if model.dimension != 1:
+        return on_a_line.objection(model)
+    if is_even(model, scales(model).uphill(3)):
+        return "V and σ² are even, so cooling never excites the slowest mode, which is odd"
+    return None
 
 
 coercive = _hypothesis("coercive", "a coercive V")
@@ -50,13 +68,32 @@ gibbs_correction = _structure(
     lambda model: model.has_gibbs_correction,
     "the model's own correction is not ½ div D",
 )
+nonzero_correction = _structure(
+    "a correction that is not zero",
+    _has_correction,
+    "½ div D is zero, so dropping or misprinting it changes nothing",
+)
+computable_law = _structure(
+    "a law that can be computed",
+    lambda model: model.dimension <= 2 or model.is_gaussian,
+    "the model has d = {d} and is not Gaussian",
+)
 gaussian_model = _structure(
     "a Gaussian model",
     lambda model: model.is_gaussian,
     "the laws are Gaussian only for a quadratic V, a constant σ and no correction",
 )
-several_wells = _structure("several wells", lambda model: _wells(model) > 1, "V has one minimum")
-one_well = _structure("a single well", lambda model: _wells(model) == 1, "V has several minima")
+several_wells = _structure(
+    "several wells", lambda model: len(_wells(model).minima) > 1, "V has one minimum"
+)
+several_minimisers = _structure(
+    "several global minima",
+    lambda model: len(_wells(model).minimisers) > 1,
+    "V has one global minimum",
+)
+one_well = _structure(
+    "a single well", lambda model: len(_wells(model).minima) == 1, "V has several minima"
+)
 constant_sigma = _structure(
     "a constant σ", lambda model: model.has_constant_sigma, "σ depends on the position"
 )
@@ -66,5 +103,16 @@ varying_sigma = _structure(
     "σ is constant",
 )
 on_a_line = _structure("d = 1", lambda model: model.dimension == 1, "the model has d = {d}")
+uneven_line = Requirement("d = 1 and no mirror symmetry", _why_not_uneven)
+in_the_plane = _structure("d = 2", lambda model: model.dimension == 2, "the model has d = {d}")
 at_most_planar = _structure("d ≤ 2", lambda model: model.dimension <= 2, "the model has d = {d}")
 above_a_line = _structure("d ≥ 2", lambda model: model.dimension >= 2, "the model has d = {d}")
+
+standing_hypotheses = (
+    coercive,
+    convex_at_infinity,
+    bounded_sigma,
+    elliptic_sigma,
+    gibbs_correction,
+)
+"""What the talk assumes of the diffusion. The Euler scheme also needs a Lipschitz gradient."""
