@@ -191,3 +191,33 @@ def test_a_model_that_is_not_convex_has_a_lag_in_the_plane():
     lags = lv.gibbs_lag(model, lv.LogCooling(A=3), **run)
     finer = lv.gibbs_lag(model, lv.LogCooling(A=3), **run, tolerance=1e-3)
     assert_covers(lags, finer.value, to=0.02)
+
+
+class OwnLogCooling(lv.Cooling):
+    def __call__(self, times):
+        return lv.LogCooling(2)(times)
+
+
+class OneDrop(lv.Cooling):
+    def __call__(self, times):
+        return np.where(np.less(times, 1e9), 2.0, 1.0)
+
+    def rate(self, times):
+        return np.zeros_like(times)
+
+    def jumps(self, horizon):
+        return np.array([1e9] if horizon >= 1e9 else [])
+
+
+@pytest.mark.parametrize("model", [TILTED, OU], ids=["mesh", "closed form"])
+def test_a_schedule_without_a_rate_is_not_taken_to_stand_still(model):
+    with pytest.raises(lv.InputError, match="give OwnLogCooling a method rate"):
+        lv.gibbs_lag(model, OwnLogCooling(), start=0, times=1e9)
+
+
+def test_a_gaussian_law_feels_the_jump_of_a_users_schedule():
+    # Between centred normal laws, W₁ is √(2/π) times the difference of the standard deviations.
+    since = np.array([0.0, 1.0])
+    deviations = np.sqrt((1 + 3 * np.exp(-2 * since)) / 2)
+    lags = lv.gibbs_lag(lv.Model("x^2/2"), OneDrop(), start=0, times=1e9 + since)
+    assert_covers(lags, np.sqrt(2 / np.pi) * (deviations - np.sqrt(1 / 2)), to=2e-3)

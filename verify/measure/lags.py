@@ -16,7 +16,7 @@ from verify.laws.gibbs import gibbs, limit_law
 from verify.laws.linear import LinearProcess
 from verify.laws.refinement import NEGLIGIBLE
 from verify.model.arguments import as_point, as_times
-from verify.model.cooling import ConstantNoise, Cooling, PlateauCooling, as_cooling
+from verify.model.cooling import ConstantNoise, Cooling, as_cooling
 from verify.model.model import Model
 from verify.model.steps import DriftNoise, PowerSteps, as_steps
 from verify.transport.distance import PRUNING, mesh_norm, w1
@@ -136,7 +136,8 @@ def euler_bias(model: Model, a: float, step: float) -> Estimate:
 
 
 def _has_closed_form(model: Model, cooling: Cooling) -> bool:
-    return model.is_gaussian and not isinstance(cooling, PlateauCooling)
+    """`LinearProcess` takes a(t) to be smooth, so it serves no schedule that declares jumps."""
+    return model.is_gaussian and type(cooling).jumps is Cooling.jumps
 
 
 def _gaussian_distances(

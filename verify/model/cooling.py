@@ -16,14 +16,20 @@ MAX_PLATEAUS = 10**7
 
 
 class Cooling(ABC):
-    """A noise level that never rises. Call it on times to get a(t)."""
+    """A noise level that never rises. Call it on times to get a(t).
+
+    A subclass of your own must give its `rate`, and any `jumps`, to the solvers of the diffusion.
+    """
 
     @abstractmethod
     def __call__(self, times: ArrayLike) -> Array: ...
 
     def rate(self, times: ArrayLike) -> Array:
         """d(1/a²)/dt, between jumps."""
-        return np.zeros_like(times, dtype=float)
+        raise InputError(
+            f"this law needs the speed of the cooling: give {type(self).__name__} a method "
+            "rate(times) that returns d(1/a²)/dt"
+        )
 
     def jumps(self, horizon: float) -> Array:
         """The times in (0, horizon] at which a(t) jumps. It is continuous from the right."""
@@ -41,6 +47,9 @@ class ConstantNoise(Cooling):
 
     def __call__(self, times: ArrayLike) -> Array:
         return np.full_like(times, self.a, dtype=float)
+
+    def rate(self, times: ArrayLike) -> Array:
+        return np.zeros_like(times, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,9 @@ class PlateauCooling(Cooling):
     def __call__(self, times: ArrayLike) -> Array:
         ends = self._ends_beyond(float(np.max(times)))
         return self.smooth(ends[np.searchsorted(ends, np.asarray(times), side="right")])
+
+    def rate(self, times: ArrayLike) -> Array:
+        return np.zeros_like(times, dtype=float)
 
     def jumps(self, horizon: float) -> Array:
         ends = self._ends_beyond(horizon)[1:]
