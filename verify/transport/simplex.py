@@ -115,7 +115,7 @@ def _clustered(cloud: Cloud) -> tuple[Cloud, Indices]:
     labels = np.argsort(KDTree(points, leafsize=1).indices) // _CLUSTER
     totals = np.bincount(labels, weights).astype(float)
     shares = weights / totals[labels]
-    centres = np.column_stack([np.bincount(labels, shares * c) for c in points.T])
+    centres = np.column_stack([np.bincount(labels, shares * c) for c in points.T]).astype(float)
     return Cloud(centres, totals), labels
 
 
