@@ -36,8 +36,6 @@ from .measure.sampled import (
     w1_lower_bound,
     w1_upper_bound,
 )
-from .model.asymptotics import SymbolicSchedule
-from .model.cooling import ConstantNoise, Cooling, LogCooling, PlateauCooling, PowerCooling
 from .model.exponents import (
     Decay,
     constant_for_exponent,
@@ -46,9 +44,7 @@ from .model.exponents import (
 )
 from .model.files import load_model
 from .model.flux import generic_model, gibbs_flux, gibbs_imbalance
-from .model.landscape import Landscape, landscape
-from .model.model import Model
-from .model.needs import (
+from .model.hypotheses.needs import (
     above_a_line,
     at_most_planar,
     bounded_sigma,
@@ -71,12 +67,22 @@ from .model.needs import (
     uneven_line,
     varying_sigma,
 )
+from .model.hypotheses.requirement import Requirement
+from .model.model import Model
 from .model.regression import LeastSquares
-from .model.requirement import Requirement
+from .model.residual import residual_size
 from .model.scales import Scales, law_margin, scales
-from .model.steps import DriftNoise, PowerSteps
-from .model.symbolic import residual_size
+from .model.schedules.asymptotics import SymbolicSchedule
+from .model.schedules.cooling import (
+    ConstantNoise,
+    Cooling,
+    LogCooling,
+    PlateauCooling,
+    PowerCooling,
+)
+from .model.schedules.steps import DriftNoise, PowerSteps
 from .model.valley import Valley
+from .model.wells.landscape import Landscape, landscape
 from .paths.couple import Partner, couple
 from .paths.simulate import simulate
 from .suite.claim import Budget, Claim, Erratum

@@ -14,7 +14,7 @@ from verify.laws.generator import Generator
 from verify.laws.mesh import Grading
 from verify.laws.refinement import refine
 from verify.laws.relaxation import relax
-from verify.model.cooling import ConstantNoise
+from verify.model.schedules.cooling import ConstantNoise
 
 SEEDS = st.integers(0, 2**32)
 

@@ -76,7 +76,7 @@ def test_an_unknown_model_gets_the_nearest_name():
 
 def test_listing_models_and_needs_loads_no_heavy_library():
     script = (
-        "import sys, verify.model.needs, verify.model.shelf as s; s.MODELS.built_in();"
+        "import sys, verify.model.hypotheses.needs, verify.model.shelf as s; s.MODELS.built_in();"
         "print(sorted({'sympy', 'scipy', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.errors import InputError
-from verify.model.formulas import formula_text, parse_formula
+from verify.model.formulas.text import formula_text, parse_formula
 
 x, y = sympy.symbols("x y", real=True)
 NAMES = {"x": x, "y": y}

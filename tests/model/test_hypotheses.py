@@ -3,8 +3,8 @@ import pytest
 import sympy
 
 import verify as lv
-from verify.model.growth import upper_order
-from verify.model.hypotheses import HYPOTHESES, judge
+from verify.model.formulas.growth import upper_order
+from verify.model.hypotheses.judge import HYPOTHESES, judge
 
 XY = ["x", "y"]
 

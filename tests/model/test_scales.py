@@ -3,7 +3,7 @@ import pytest
 
 import verify as lv
 from tests.laws.independent import FLAT, OU, PLANE, QUARTIC, THREE_WELLS, TILTED, TWIN, rescaled
-from verify.model.probing import sublevel_bounds
+from verify.model.wells.lengths import sublevel_bounds
 
 
 @pytest.mark.parametrize("model", [TILTED, FLAT, lv.load_model("single_well")])

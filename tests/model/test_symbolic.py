@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import verify as lv
-from verify.model.algebra import reduces_to_zero
+from verify.model.formulas.algebra import reduces_to_zero
 
 x, y = sympy.symbols("x y", real=True)
 a = sympy.Symbol("a", positive=True)

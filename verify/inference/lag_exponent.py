@@ -5,9 +5,9 @@ from __future__ import annotations
 from verify.estimate import Array, Measured
 from verify.inference.curves import Axes
 from verify.inference.fits import Slope, fit_power
-from verify.model.cooling import LogCooling
 from verify.model.exponents import predicted_decay, unsettled_exponent
 from verify.model.model import Model
+from verify.model.schedules.cooling import LogCooling
 
 
 def fit_lag(model: Model, cooling: LogCooling, times: Array, lags: Measured, axes: Axes) -> Slope:

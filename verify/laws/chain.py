@@ -19,11 +19,11 @@ from verify.jit import compiled
 from verify.laws.elimination import dense_resolvent
 from verify.laws.line import LineLaw
 from verify.model.arguments import as_level, as_point, positive
-from verify.model.cooling import Cooling, as_cooling
-from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.probing import sublevel_bounds
-from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.model.schedules.cooling import Cooling, as_cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps, as_steps
+from verify.model.wells.landscape import landscape
+from verify.model.wells.lengths import sublevel_bounds
 
 FINENESSES = (1.05, 1.3)
 """Nodes per standard deviation of a step. The sums err by exp(−2π² fineness²)."""

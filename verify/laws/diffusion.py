@@ -17,8 +17,8 @@ from verify.laws.generator import Generator
 from verify.laws.line import LineLaw
 from verify.laws.refinement import NEGLIGIBLE, USELESS, refine
 from verify.model.arguments import as_level, as_point, as_times, positive
-from verify.model.cooling import Cooling, as_cooling
 from verify.model.model import Model
+from verify.model.schedules.cooling import Cooling, as_cooling
 
 _FINENESSES = {1: (2, 4, 8, 16, 32, 64), 2: (0.85, 1.2, 1.7, 2.4)}
 _TOLERANCE = {1: 2e-3, 2: 5e-2}

@@ -12,9 +12,9 @@ from verify.estimate import Array
 from verify.laws.density import graded_around
 from verify.laws.mesh import Grading
 from verify.model.arguments import as_level
-from verify.model.harmonic import normal_modes
-from verify.model.landscape import landscape
 from verify.model.model import Model
+from verify.model.wells.harmonic import normal_modes
+from verify.model.wells.landscape import landscape
 
 TAIL = {1: 30, 2: 14}
 """By dimension: how many factors of e the domain extends beyond the highest feature."""

@@ -18,7 +18,7 @@ from verify.jit import compiled, inlined
 from verify.laws.elimination import Elimination, eliminate, solve
 from verify.laws.generator import Generator, Terrain, jump_rates
 from verify.laws.refinement import NEGLIGIBLE
-from verify.model.cooling import Cooling
+from verify.model.schedules.cooling import Cooling
 
 _ORDER = 5
 _GROWTH = 1.3  # variable-step BDF is stable only while the steps change gently

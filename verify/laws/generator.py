@@ -22,7 +22,7 @@ from verify.laws.elimination import Elimination, Resolvent
 from verify.laws.gibbs import correction_tilt
 from verify.laws.line import LineLaw
 from verify.laws.mesh import Mesh
-from verify.model.landscape import landscape
+from verify.model.wells.landscape import landscape
 
 _STEEPEST = 12  # the logarithm of the fastest downhill rate, over that on flat ground
 

@@ -14,11 +14,11 @@ import numpy as np
 from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.laws.gaussian import GaussianShift
-from verify.model.cooling import Cooling
-from verify.model.harmonic import normal_modes
-from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.steps import DriftNoise, PowerSteps
+from verify.model.schedules.cooling import Cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps
+from verify.model.wells.harmonic import normal_modes
+from verify.model.wells.landscape import landscape
 
 _MEMORY = 700  # relaxation times, after which the past has underflowed
 

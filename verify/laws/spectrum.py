@@ -14,9 +14,9 @@ from verify.laws.elimination import dense_resolvent
 from verify.laws.generator import Generator
 from verify.laws.refinement import refine
 from verify.model.arguments import as_level
-from verify.model.harmonic import normal_modes
-from verify.model.landscape import landscape
 from verify.model.model import Model
+from verify.model.wells.harmonic import normal_modes
+from verify.model.wells.landscape import landscape
 
 _FINENESSES = {1: (3, 6, 12, 24, 48, 96, 192), 2: (1, 1.4, 2, 2.8, 4, 5.6)}
 _DEEPEST = 560  # of 2H/a²: past it the gap nears the smallest floating-point number

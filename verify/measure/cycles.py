@@ -16,9 +16,9 @@ from scipy.signal import find_peaks
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import finite_array, positive
-from verify.model.cooling import Cooling
 from verify.model.regression import LeastSquares
-from verify.model.steps import PowerSteps, as_steps
+from verify.model.schedules.cooling import Cooling
+from verify.model.schedules.steps import PowerSteps, as_steps
 from verify.paths.simulate import simulate
 
 # Nearly zero for ω between low and high, and quadratic outside.

@@ -9,10 +9,10 @@ from verify.errors import InputError, Unresolved
 from verify.estimate import Array, Estimate
 from verify.laws.linear import LinearProcess
 from verify.measure.sampled import path_mean
-from verify.model.cooling import ConstantNoise
-from verify.model.harmonic import normal_modes
-from verify.model.steps import as_steps
+from verify.model.schedules.cooling import ConstantNoise
+from verify.model.schedules.steps import as_steps
 from verify.model.valley import Valley
+from verify.model.wells.harmonic import normal_modes
 from verify.paths.simulate import simulate
 
 STEP_FRACTION = 1 / 8

@@ -20,7 +20,7 @@ from verify.laws.chain import Grid
 from verify.laws.semigroup import Semigroup
 from verify.model.arguments import as_level, as_point, as_times, positive, whole_number
 from verify.model.model import Model
-from verify.model.steps import PowerSteps, as_steps
+from verify.model.schedules.steps import PowerSteps, as_steps
 from verify.transport.distance import best_test_function
 from verify.transport.exact import signed_norm
 

@@ -10,11 +10,11 @@ from verify.estimate import Array, Estimate
 from verify.laws.diffusion import Evolution
 from verify.laws.generator import Generator
 from verify.model.arguments import positive
-from verify.model.cooling import Cooling
-from verify.model.harmonic import normal_modes
-from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.probing import reach
+from verify.model.schedules.cooling import Cooling
+from verify.model.wells.harmonic import normal_modes
+from verify.model.wells.landscape import landscape
+from verify.model.wells.lengths import reach
 
 _CLEAR = 1 / 4  # of the critical depth: a lower trap empties too slowly for a fit
 _SUBCELLS = 32

@@ -16,9 +16,9 @@ from verify.laws.gibbs import gibbs, limit_law
 from verify.laws.linear import LinearProcess
 from verify.laws.refinement import NEGLIGIBLE
 from verify.model.arguments import as_point, as_times
-from verify.model.cooling import ConstantNoise, Cooling, as_cooling
 from verify.model.model import Model
-from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.model.schedules.cooling import ConstantNoise, Cooling, as_cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps, as_steps
 from verify.transport.distance import PRUNING, mesh_norm, w1
 from verify.transport.exact import transport_cost
 from verify.transport.gaussian import gaussian_norm

@@ -23,8 +23,8 @@ from verify.measure.escape import excess
 from verify.measure.meshes import MeshPair, norms
 from verify.measure.plateau_schedule import PlateauSchedule
 from verify.model.arguments import as_point
-from verify.model.cooling import Cooling
-from verify.model.steps import PowerSteps
+from verify.model.schedules.cooling import Cooling
+from verify.model.schedules.steps import PowerSteps
 from verify.transport.distance import w1
 
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import positive
-from verify.model.landscape import landscape
 from verify.model.model import Model
-from verify.model.symmetry import is_mirrored
+from verify.model.wells.landscape import landscape
+from verify.model.wells.symmetry import is_mirrored
 
 
 @dataclass(frozen=True, order=True)

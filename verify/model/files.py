@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.model.definition import blaming
+from verify.model.formulas.definition import blaming
+from verify.model.formulas.notation import did_you_mean
 from verify.model.model import Model
-from verify.model.notation import did_you_mean
 from verify.model.shelf import MODELS
 from verify.model.validity import check_model
 

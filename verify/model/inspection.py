@@ -10,13 +10,13 @@ import sympy
 
 from verify.errors import Unresolved
 from verify.estimate import Array
-from verify.model import needs
 from verify.model.exponents import constant_for_exponent
-from verify.model.formulas import formula_text
-from verify.model.hypotheses import HYPOTHESES, judge
-from verify.model.landscape import Landscape, landscape
+from verify.model.formulas.text import formula_text
+from verify.model.hypotheses import needs
+from verify.model.hypotheses.judge import HYPOTHESES, judge
 from verify.model.model import Model, half_divergence
 from verify.model.scales import scales
+from verify.model.wells.landscape import Landscape, landscape
 
 EXPONENTS = (0.25, 0.5, 0.75, 0.9, 0.99)
 

@@ -11,11 +11,17 @@ import sympy
 from numpy.typing import ArrayLike
 
 from verify.estimate import Array
-from verify.model.algebra import degree, derivative, reduces_to_zero
-from verify.model.definition import blaming, read_correction, read_names, read_sigma, read_variables
-from verify.model.evaluation import Precise, array_function, precise_function
-from verify.model.formulas import Formula, formula_text, parse_formula
-from verify.model.witness import nonzero_size
+from verify.model.formulas.algebra import degree, derivative, reduces_to_zero
+from verify.model.formulas.definition import (
+    blaming,
+    read_correction,
+    read_names,
+    read_sigma,
+    read_variables,
+)
+from verify.model.formulas.evaluation import Precise, array_function, precise_function
+from verify.model.formulas.text import Formula, formula_text, parse_formula
+from verify.model.formulas.witness import nonzero_size
 
 
 def half_divergence(diffusion: sympy.Matrix, symbols: Sequence[sympy.Symbol]) -> sympy.Matrix:

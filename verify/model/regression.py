@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import finite_array
-from verify.model.definition import blaming, read_names, read_variables
-from verify.model.formulas import Formula, parse_formula
+from verify.model.formulas.definition import blaming, read_names, read_variables
+from verify.model.formulas.text import Formula, parse_formula
 from verify.model.model import Model
 
 _CHUNK = 2**16  # pairs of a point and a datum that are held at once

@@ -9,13 +9,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from verify.estimate import Array
-from verify.model.cooling import LogCooling
-from verify.model.exponents import is_mirrored
-from verify.model.harmonic import harmonic_energy, normal_modes, probed_modes
-from verify.model.landscape import Landscape, landscape
 from verify.model.model import Model
-from verify.model.probing import half_width, reach
-from verify.model.steps import PowerSteps
+from verify.model.schedules.cooling import LogCooling
+from verify.model.schedules.steps import PowerSteps
+from verify.model.wells.harmonic import harmonic_energy, normal_modes, probed_modes
+from verify.model.wells.landscape import Landscape, landscape
+from verify.model.wells.lengths import half_width, reach
+from verify.model.wells.symmetry import is_mirrored
 
 
 @lru_cache(maxsize=64)

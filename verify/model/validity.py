@@ -10,12 +10,12 @@ import sympy
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.definition import blaming
-from verify.model.formulas import formula_text
+from verify.model.counterexamples import far_points, nonpositive_point, zero_of
+from verify.model.formulas.definition import blaming
+from verify.model.formulas.notation import FUNCTIONS, describe_point
+from verify.model.formulas.text import formula_text
 from verify.model.model import Model
-from verify.model.newton import SINGULAR, balanced_spectrum
-from verify.model.notation import FUNCTIONS, describe_point
-from verify.model.probes import far_points, nonpositive_point, zero_of
+from verify.model.wells.newton import SINGULAR, balanced_spectrum
 
 _SMOOTH = {function for function in FUNCTIONS.values() if function is not sympy.Abs}
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from verify.errors import InputError
 from verify.estimate import Array
 from verify.model.arguments import positive
-from verify.model.cooling import Cooling, as_cooling
-from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.model.schedules.cooling import Cooling, as_cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps, as_steps
 from verify.paths.request import MAX_SUBSTEPS, as_paths, as_starts, whole
 
 if TYPE_CHECKING:

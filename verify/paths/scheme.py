@@ -10,10 +10,10 @@ import sympy
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.cooling import Cooling
 from verify.model.model import Model
 from verify.model.regression import LeastSquares
-from verify.model.steps import DriftNoise, PowerSteps
+from verify.model.schedules.cooling import Cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps
 from verify.paths.assembly import Routine, assemble
 from verify.paths.matrices import solve, times
 from verify.paths.terms import Term, Terms, Value, if_less, rows, term

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from verify.estimate import Array
-from verify.model.cooling import Cooling, as_cooling
 from verify.model.model import Model
 from verify.model.regression import LeastSquares
-from verify.model.steps import DriftNoise, PowerSteps, as_steps
+from verify.model.schedules.cooling import Cooling, as_cooling
+from verify.model.schedules.steps import DriftNoise, PowerSteps, as_steps
 from verify.paths.dispatch import run
 from verify.paths.ensemble import Ensemble
 from verify.paths.kernel import NO_BATCHES, Batches

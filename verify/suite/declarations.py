@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import UnionType
 
-from verify.model.requirement import Requirement
+from verify.model.hypotheses.requirement import Requirement
 from verify.suite.claim import Check, Claim, Erratum
 
 _NEEDS = "`needs` takes a list of requirements, as in needs=[lv.coercive]"

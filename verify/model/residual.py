@@ -9,10 +9,10 @@ import sympy
 
 from verify.errors import Unresolved, VerifyError
 from verify.estimate import Array, Estimate
-from verify.model.algebra import reduces_to_zero
-from verify.model.landscape import landscape
+from verify.model.formulas.algebra import reduces_to_zero
+from verify.model.formulas.witness import general_offsets, nonzero_size
 from verify.model.model import Model
-from verify.model.witness import general_offsets, nonzero_size
+from verify.model.wells.landscape import landscape
 
 
 def residual_size(expressions: Iterable[sympy.Expr] | sympy.Expr, model: Model) -> Estimate:

@@ -9,9 +9,9 @@ import numpy as np
 
 from verify.errors import Unresolved
 from verify.estimate import Array, Indices
-from verify.model.landmarks import landmarks
+from verify.model.formulas.landmarks import landmarks
 from verify.model.model import Model
-from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend, polish
+from verify.model.wells.newton import CriticalPoint, balanced_spectrum, converge, descend, polish
 
 MAX_CRITICAL_POINTS = 2500
 _MAX_DEGENERATE = 16

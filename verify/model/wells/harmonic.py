@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from verify.errors import Unresolved
 from verify.estimate import Array
 from verify.model.model import Model
-from verify.model.probing import LADDER
+from verify.model.wells.lengths import LADDER
 
 _DEPARTURE = 0.25  # the relative change of ∇²V or of D that ends the harmonic region
 _HARMONIC = 0.5  # the energy of an exactly harmonic well, in which every energy is alike

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from verify.estimate import Array
-from verify.model.landscape import landscape
 from verify.model.model import Model
+from verify.model.wells.landscape import landscape
 
 
 def is_mirrored(model: Model, *, with_sigma: bool = False) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verify.estimate import Array
+from verify.model.formulas.notation import describe_point
 from verify.model.model import Model
-from verify.model.notation import describe_point
 
 Method = Literal["symbolic", "sampled"]
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from verify.errors import Unresolved
 from verify.estimate import Array, Indices
-from verify.model.formulas import Formula
+from verify.model.formulas.text import Formula
 from verify.model.model import Model
-from verify.model.newton import CriticalPoint, newton_step
-from verify.model.topology import Network, network
 from verify.model.validity import check_model
+from verify.model.wells.newton import CriticalPoint, newton_step
+from verify.model.wells.topology import Network, network
 
 _TIE = 1e-13  # of the landscape's relief: what constants typed to 16 digits can account for
 

@@ -13,24 +13,24 @@ import sympy
 
 from verify.errors import Unresolved
 from verify.estimate import Array
-from verify.model.algebra import degree
-from verify.model.critical import NotIsolated
-from verify.model.evaluation import least_singular_value
-from verify.model.far_field import (
+from verify.model.counterexamples import zero_of
+from verify.model.formulas.algebra import degree
+from verify.model.formulas.evaluation import least_singular_value
+from verify.model.formulas.growth import upper_order
+from verify.model.formulas.landmarks import scattered
+from verify.model.hypotheses.far_field import (
     bounded_above,
     bounded_below,
     far_hessians,
     far_sigmas,
     least_eigenvalue,
 )
-from verify.model.growth import upper_order
-from verify.model.judgement import Judgement, Method, violated
-from verify.model.landmarks import scattered
-from verify.model.landscape import landscape
+from verify.model.hypotheses.judgement import Judgement, Method, violated
 from verify.model.model import Model
-from verify.model.newton import SINGULAR, balanced_spectrum
-from verify.model.probes import zero_of
 from verify.model.validity import why_unconfined
+from verify.model.wells.critical import NotIsolated
+from verify.model.wells.landscape import landscape
+from verify.model.wells.newton import SINGULAR, balanced_spectrum
 
 
 @lru_cache(maxsize=1024)

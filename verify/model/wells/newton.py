@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from verify.estimate import Array
-from verify.model.evaluation import precise
+from verify.model.formulas.evaluation import precise
 from verify.model.model import Model
 
 SINGULAR = 1e-14

@@ -8,18 +8,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from verify.model.requirement import Requirement
+from verify.model.hypotheses.requirement import Requirement
 
 if TYPE_CHECKING:
-    from verify.model.landscape import Landscape
     from verify.model.model import Model
+    from verify.model.wells.landscape import Landscape
 
 
 def _hypothesis(key: str, name: str) -> Requirement:
     """Only a witnessed violation is an objection: an undecided hypothesis is put to the test."""
 
     def objection(model: Model) -> str | None:
-        from verify.model.hypotheses import judge
+        from verify.model.hypotheses.judge import judge
 
         judgement = judge(model, key)
         return judgement.reason if judgement.status == "violated" else None
@@ -34,20 +34,20 @@ def _structure(name: str, holds: Callable[[Model], bool], otherwise: str) -> Req
 
 
 def _wells(model: Model) -> Landscape:
-    from verify.model.landscape import landscape
+    from verify.model.wells.landscape import landscape
 
     return landscape(model)
 
 
 def _has_correction(model: Model) -> bool:
-    from verify.model.algebra import reduces_to_zero
+    from verify.model.formulas.algebra import reduces_to_zero
 
     return not all(map(reduces_to_zero, model.replace(correction=None).correction))
 
 
 def _why_not_uneven(model: Model) -> str | None:
     from verify.model.scales import scales
-    from verify.model.symmetry import is_even
+    from verify.model.wells.symmetry import is_even
 
     if model.dimension != 1:
         return on_a_line.objection(model)

@@ -12,8 +12,8 @@ import sympy
 from sympy.printing.str import StrPrinter
 
 from verify.errors import InputError
-from verify.model.constants import checked, exact, power
-from verify.model.notation import CONSTANTS, FUNCTIONS, did_you_mean, plain
+from verify.model.formulas.constants import checked, exact, power
+from verify.model.formulas.notation import CONSTANTS, FUNCTIONS, did_you_mean, plain
 
 Formula: TypeAlias = str | float | sympy.Expr
 

@@ -14,7 +14,7 @@ from sympy.codegen.numpy_nodes import logaddexp
 
 from verify.errors import InputError
 from verify.estimate import Array
-from verify.model.algebra import softplus_as_log_cosh
+from verify.model.formulas.algebra import softplus_as_log_cosh
 
 Precise = NDArray[np.object_]
 """An array of high-precision numbers."""

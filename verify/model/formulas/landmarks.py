@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 
 from verify.estimate import Array
-from verify.model.algebra import degree, derivative
+from verify.model.formulas.algebra import degree, derivative
 
 MAX_LANDMARKS = 48
 

@@ -8,12 +8,12 @@ import numpy as np
 import sympy
 
 from verify.estimate import Array
-from verify.model.algebra import degree
-from verify.model.evaluation import Precise, precise_function
-from verify.model.judgement import Judgement, violated
+from verify.model.counterexamples import far_points
+from verify.model.formulas.algebra import degree
+from verify.model.formulas.evaluation import Precise, precise_function
+from verify.model.hypotheses.judgement import Judgement, violated
 from verify.model.model import Model
-from verify.model.newton import balanced_spectrum
-from verify.model.probes import far_points
+from verify.model.wells.newton import balanced_spectrum
 
 _TREND = 1.5  # a change by this factor from each radius to the next is taken to go on for ever
 _NOISE = 1e-90  # what cancellation leaves of a zero, in 120 digits

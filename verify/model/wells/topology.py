@@ -8,9 +8,9 @@ import numpy as np
 
 from verify.errors import Unresolved
 from verify.estimate import Array, Indices
-from verify.model.critical import Search
 from verify.model.model import Model
-from verify.model.newton import CriticalPoint, balanced_spectrum, converge, descend
+from verify.model.wells.critical import Search
+from verify.model.wells.newton import CriticalPoint, balanced_spectrum, converge, descend
 
 _INFLECTION = -1
 

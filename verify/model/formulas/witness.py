@@ -9,7 +9,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from verify.estimate import Array
-from verify.model.landmarks import landmarks
+from verify.model.formulas.landmarks import landmarks
 
 # A term that even the finer precision absorbs is too small for a double, so it counts as zero.
 _DIGITS = (40, 400)

@@ -10,8 +10,8 @@ import numpy as np
 import sympy
 
 from verify.errors import InputError
-from verify.model.formulas import parse_formula
-from verify.model.notation import FUNCTIONS, plain
+from verify.model.formulas.notation import FUNCTIONS, plain
+from verify.model.formulas.text import parse_formula
 
 MAX_DIMENSION = 100
 

@@ -1,0 +1,1 @@
+"""The noise level a(t) and the steps γ_n."""
