@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,12 @@ def zero_of(expression: sympy.Expr, model: Model) -> Array | None:
     outside = nonpositive_point(sign * expression, model)
     if outside is None or not sign * value_at(outside) < 0:
         return outside
-    for _ in range(80):
+    return border(lambda point: sign * value_at(point) > 0, inside, outside, halvings=80)
+
+
+def border(holds: Callable[[Array], Any], inside: Array, outside: Array, halvings: int) -> Array:
+    """By bisection, a point just past where a condition stops holding between two points."""
+    for _ in range(halvings):
         middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if sign * value_at(middle) > 0 else (inside, middle)
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return outside

@@ -13,7 +13,7 @@ import sympy
 
 from verify.errors import Unresolved
 from verify.estimate import Array
-from verify.model.counterexamples import zero_of
+from verify.model.counterexamples import border, zero_of
 from verify.model.formulas.algebra import degree
 from verify.model.formulas.evaluation import least_singular_value
 from verify.model.formulas.growth import upper_order
@@ -133,15 +133,20 @@ def _singular_point(model: Model) -> Array | None:
     elif model.dimension <= 3:
         factors = [sigma.det(method="laplace")]
     else:
-        points = scattered(sigma, model.symbols)
-        signs = np.linalg.slogdet(model.sigma_at(points))[0]
-        if not np.any(changed := signs * signs[0] <= 0):
-            return None
-        low, high = points[0], points[changed.argmax()]
-        for _ in range(60):
-            middle = (low + high) / 2
-            same = np.linalg.slogdet(model.sigma_at(middle))[0] * signs[0] > 0
-            low, high = (middle, high) if same else (low, middle)
-        return np.asarray(high)
+        return _change_of_orientation(model)
     zeros = (zero_of(factor, model) for factor in factors)
     return next((point for point in zeros if point is not None), None)
+
+
+def _change_of_orientation(model: Model) -> Array | None:
+    """A point at which det σ changes sign, for a σ too large to expand its determinant."""
+
+    def sign(points: Array) -> Array:
+        return np.asarray(np.linalg.slogdet(model.sigma_at(points))[0])
+
+    points = scattered(model.sigma, model.symbols)
+    signs = sign(points)
+    if not np.any(changed := signs * signs[0] <= 0):
+        return None
+    inside, outside = points[0], points[changed.argmax()]
+    return border(lambda point: sign(point) * signs[0] > 0, inside, outside, halvings=60)
