@@ -25,7 +25,9 @@ TARGETS = {"two-starts": False, "to-gibbs": True}
 def decay_at_the_gap(model: lv.Model, budget: lv.Budget, to_gibbs: bool) -> lv.Finding:
     r"""$W_1$ falls like $e^{-\rho_a t}$, between two starts and towards $\nu_a$."""
     scales = lv.scales(model)
-    a, clock = 0.7 * scales.level, np.linspace(8, 16, budget.points)
+    # Cold enough for a barrier, if there is one, to be the slowest thing by far.
+    a = scales.metastable_levels(2)[0] if scales.wells.critical_depth else scales.level
+    clock = np.linspace(8, 16, budget.points)
     times = clock / lv.spectral_gap(model, a).value
     if to_gibbs:
         distances = lv.gibbs_lag(model, a, start=scales.trap, times=times)
@@ -93,10 +95,10 @@ def coupled_decay(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     sample = budget.sample(2**16, 2 * steps.count(times)[-1])
     pairs = lv.couple(model, a, lv.Partner(start=y), steps=steps, start=x, times=times, **sample)
     chains = (lv.euler_laws(model, a, steps=steps, start=start, times=times) for start in (x, y))
-    fit = lv.fit_exponential(clock, lv.matched_distance(*pairs), APART, law=[*map(lv.w1, *chains)])
-    diffusion = lv.fit_exponential(clock, lv.start_distance(model, a, starts=(x, y), times=times))
-    fit = fit.decay().widened("the law's slope", diffusion.estimate.error).given(a=a)
-    return fit.within(-diffusion.estimate.value, margin=0.1)
+    diffusion = lv.start_distance(model, a, starts=(x, y), times=times)
+    ratios, law = lv.matched_distance(*pairs) / diffusion, [*map(lv.w1, *chains)] / diffusion
+    fit = lv.fit_exponential(clock, ratios, (APART[0], "$W_1$ of paths over law"), law=law)
+    return fit.given(a=a).within(0, margin=0.1)
 
 
 @claim.check(

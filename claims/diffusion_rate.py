@@ -86,17 +86,18 @@ def below_the_critical_constant(model: lv.Model, budget: lv.Budget) -> lv.Findin
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
 def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""$\sup_t t^\alpha W_1$ grows no faster than $\max(1 + \|x_0\|, V(x_0))$, in natural units."""
+    r"""$\sup_t t^\alpha W_1$ grows no faster than $1 + \|x_0\|$, which is within the stated bound."""
     scales = lv.scales(model)
-    cooling, clock = scales.cooling(2), np.geomspace(0.1, 1e4, 21)
+    # The constant must be fitted beyond the landscape's last feature, which a hot start covers.
+    cooling, clock = scales.cooling(2 * scales.outskirts**0.5), np.geomspace(0.1, 1e5, 25)
     times, weights = scales.time * clock, clock ** lv.predicted_exponent(model, cooling.A)
-    starts = np.array([scales.uphill(rise) for rise in np.geomspace(1, 256, budget.points)])
+    rises = scales.outskirts * np.geomspace(1, 256, budget.points)
+    starts = np.array([scales.uphill(rise) for rise in rises])
     lags = [lv.gibbs_lag(model, cooling, start=x, times=times, tolerance=0.02) for x in starts]
     suprema = [(lag * weights).largest() for lag in lags]
     distances = np.abs(starts - scales.home)[:, 0] / scales.width(scales.level)
-    heights = (model.potential_at(starts) - scales.wells.minimum) / scales.level**2
     axes = (r"$\|x_0\|$", r"$\sup_t t^\alpha W_1$")
-    excess = lv.bound_excess(distances, suprema, 1 + np.maximum(distances, heights), axes)
+    excess = lv.bound_excess(distances, suprema, 1 + distances, axes)
     return excess.given(A=cooling.A).at_most(lv.BOUND_FACTOR)
 
 

@@ -12,7 +12,13 @@ from verify.estimate import Array
 from verify.model.model import Model
 from verify.model.schedules.cooling import LogCooling
 from verify.model.schedules.steps import PowerSteps
-from verify.model.wells.harmonic import harmonic_energy, normal_modes, probed_modes
+from verify.model.wells.harmonic import (
+    harmonic_energy,
+    normal_modes,
+    probed_modes,
+    settled_energy,
+    shoulder_energy,
+)
 from verify.model.wells.landscape import Landscape, landscape
 from verify.model.wells.lengths import half_width, reach
 from verify.model.wells.symmetry import is_mirrored
@@ -74,8 +80,16 @@ class Scales:
 
     @cached_property
     def level(self) -> float:
-        """A noise level that feels the whole landscape and crosses its barriers with ease."""
-        return float(np.sqrt(2 * max(self.wells.critical_depth, self._harmonic_energies[0])))
+        """A noise level that crosses the barriers with ease, at which the wells set the pace."""
+        energy = self._harmonic_energies[0]
+        if len(self.wells.minima) == 1 and not self.wells.degenerate[0]:
+            energy = min(energy, shoulder_energy(self.model, self.home))
+        return float(np.sqrt(2 * max(self.wells.critical_depth, energy)))
+
+    @cached_property
+    def outskirts(self) -> float:
+        """The rise, as for `uphill`, beyond which V has its asymptotic shape. It is 1 or more."""
+        return max(1, settled_energy(self.model, self.home, self._slow_direction) / self.level**2)
 
     @cached_property
     def small_level(self) -> float:
@@ -96,7 +110,7 @@ class Scales:
 
         With a barrier they end at 2H/a² = 300, where the mixing time can still be reached.
         """
-        coldest = 150 / (self.wells.critical_depth or self._harmonic_energies[0])
+        coldest = 150 / (self.wells.critical_depth or self.level**2 / 2)
         return np.linspace(coldest / 4, coldest, count) ** -0.5
 
     def cooling(self, factor: float) -> LogCooling:

@@ -59,3 +59,32 @@ def harmonic_energy(model: Model, point: Array, *, degenerate: bool = False) -> 
     departed = change >= min(_DEPARTURE, np.nanmax(change) / 2)
     energies = np.maximum.accumulate(rise)[departed.argmax(axis=0), rays]
     return float(energies[departed.any(axis=0)].min())
+
+
+def shoulder_energy(model: Model, point: Array) -> float:
+    """The a²/2 below which every shoulder of a single well drains faster than its floor relaxes.
+
+    A slope drains at the rate ∇VᵀD∇V/2a². Where that is the slower, the spectral gap belongs to a
+    mode out on the shoulder, which a start in the well hardly excites.
+    """
+    rates, axes = normal_modes(model, point)
+    ways = axes.T[probed_modes(model.dimension)]
+    probes = point + LADDER[::2, None, None] * np.vstack([ways, -ways])
+    with np.errstate(all="ignore"):
+        slopes = np.einsum("rwi,rwij->rwj", model.gradient_at(probes), model.sigma_at(probes))
+        steepness = (slopes**2).sum(axis=-1) / rates[0]
+        rise = model.energy_at(probes) - model.energy_at(point)
+        # On a parabola the steepness is twice the rise.
+        flat = (steepness < rise) & (rise > harmonic_energy(model, point))
+    return float(np.min(steepness[flat], initial=np.inf) / 12)
+
+
+def settled_energy(model: Model, point: Array, way: Array) -> float:
+    """The rise of V along a ray beyond which its slope follows one power of the distance."""
+    probes = point + LADDER[::8, None] * way
+    with np.errstate(all="ignore"):
+        powers = np.diff(np.log2(np.abs(model.gradient_at(probes) @ way)))
+        rises = np.maximum.accumulate(model.energy_at(probes) - model.energy_at(point))
+    finite = np.flatnonzero(np.isfinite(powers) & (rises[:-1] > 0))
+    unsettled = finite[np.abs(powers[finite] - powers[finite[-1]]) > _DEPARTURE]
+    return float(rises[unsettled[-1] + 1]) if unsettled.size else 0.0
