@@ -24,13 +24,13 @@ _ORDER = 5
 _GROWTH = 1.3  # variable-step BDF is stable only while the steps change gently
 _LONGEST_STEP = 2.0  # in log t
 _FEWEST_STEPS, _MAX_STEPS = 40, 8000  # in one stretch
-MAX_WORK = 4e9  # operations on one mesh: a few seconds
+MAX_WORK = {1: 4e9, 2: 4e10}  # operations on one mesh, by dimension: seconds, or half a minute
 
 
 def step_allowance(generator: Generator, stretches: int) -> int:
     """The time steps that each stretch between jumps of a(t) may take on this mesh."""
     overhead = 2e4  # of a step in Python
-    steps = MAX_WORK / (generator.elimination.work + overhead) / stretches
+    steps = MAX_WORK[generator.points.shape[1]] / (generator.elimination.work + overhead) / stretches
     if steps < _FEWEST_STEPS * (1 + 2 / stretches):
         raise Unresolved(
             f"{stretches} stretch(es) of time on {len(generator.points)} nodes are past the "
