@@ -30,7 +30,8 @@ MAX_WORK = {1: 4e9, 2: 4e10}  # operations on one mesh, by dimension: seconds, o
 def step_allowance(generator: Generator, stretches: int) -> int:
     """The time steps that each stretch between jumps of a(t) may take on this mesh."""
     overhead = 2e4  # of a step in Python
-    steps = MAX_WORK[generator.points.shape[1]] / (generator.elimination.work + overhead) / stretches
+    dimension = generator.points.shape[1]
+    steps = MAX_WORK[dimension] / (generator.elimination.work + overhead) / stretches
     if steps < _FEWEST_STEPS * (1 + 2 / stretches):
         raise Unresolved(
             f"{stretches} stretch(es) of time on {len(generator.points)} nodes are past the "
