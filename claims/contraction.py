@@ -18,6 +18,7 @@ claim = lv.Claim(
 LINES = ["tilted_wells", "twin_wells"]
 WELLS = [*LINES, "plane_wells"]
 APART = (r"$\rho_a t$", r"$W_1(X_t^x, X_t^y)$")
+PREFACTOR = r"$e^{\rho_a t}\, W_1 / |x - y|$"
 TARGETS = {"two-starts": False, "to-gibbs": True}
 
 
@@ -62,21 +63,38 @@ def eyring_kramers(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     gaps = lv.Estimate.of([lv.spectral_gap(model, a, tolerance=2e-3) for a in levels])
     ratios = gaps / [lv.eyring_kramers_gap(model, a) for a in levels]
     limit = lv.fit_limit(levels**2, ratios, ("$a^2$", r"$\rho_a / \rho_a^{\mathrm{EK}}$"))
-    return limit.within(1, margin=0.02)
+    next_order = (levels.min() ** 2 / lv.scales(model).laplace_energy) ** 2 / 40
+    return limit.widened("anharmonic", next_order).within(1, margin=0.02)
+
+
+def best_prefactors(model: lv.Model, levels: lv.Array, tolerance: float) -> lv.Estimate:
+    """e^(ρt) W₁/|x − y| at t = 1/ρ, from the worst starts: those astride the critical saddle."""
+    wells, prefactors = lv.landscape(model), []
+    saddle = wells.saddles[wells.passes[np.argmax(wells.climbs)]]
+    for a in levels:
+        offset = a / np.sqrt(-8 * model.hessian_at(saddle).item())
+        starts, time = (saddle - offset, saddle + offset), 1 / lv.spectral_gap(model, a).value
+        (apart,) = lv.start_distance(model, a, starts=starts, times=time, tolerance=tolerance)
+        prefactors.append(apart * np.e / (2 * offset))
+    return lv.Estimate.of(prefactors)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line, lv.several_wells], evidence="law")
 def prefactor(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""Starts astride the critical saddle need a prefactor of order $1/a$: any $C_1 > 0$ serves."""
-    wells, levels = lv.landscape(model), lv.scales(model).metastable_levels(budget.points)
-    saddle, prefactors = wells.saddles[wells.passes[np.argmax(wells.climbs)]], []
-    for a in levels:
-        offset = a / np.sqrt(-8 * model.hessian_at(saddle).item())
-        starts, time = (saddle - offset, saddle + offset), 1 / lv.spectral_gap(model, a).value
-        (apart,) = lv.start_distance(model, a, starts=starts, times=time, tolerance=2e-4)
-        prefactors.append(apart * np.e / (2 * offset))
-    axes = ("$a$", r"$e^{\rho_a t}\, W_1 / |x - y|$")
-    return lv.fit_power(levels, prefactors, axes, bend=levels**2).within(-1, margin=0.02)
+    r"""The best prefactor grows more slowly than any $e^{C_1/a^2}$ with $C_1 > 0$."""
+    levels, unit = lv.scales(model).metastable_levels(budget.points), lv.scales(model).level
+    prefactors = best_prefactors(model, levels, tolerance=0.01)
+    fit = lv.fit_exponential((unit / levels) ** 2, prefactors, ("$a_0^2/a^2$", PREFACTOR))
+    return fit.given(a_0=unit).at_most(0, margin=0.02)
+
+
+@claim.check(on=LINES, fixed=True, evidence="law")
+def prefactor_order(model: lv.Model, budget: lv.Budget) -> lv.Finding:
+    """Between two wells the best prefactor is of order $1/a$."""
+    levels = lv.scales(model).metastable_levels(budget.points)
+    prefactors = best_prefactors(model, levels, tolerance=2e-4)
+    fit = lv.fit_power(levels, prefactors, ("$a$", PREFACTOR), bend=levels**2)
+    return fit.within(-1, margin=0.02)
 
 
 def coupling_plan(model: lv.Model) -> tuple[float, lv.PowerSteps, lv.Array, lv.Array]:

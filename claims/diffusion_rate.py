@@ -56,7 +56,7 @@ def exponent(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
 
 @claim.check(on=MATRICES, needs=[lv.above_a_line, lv.computable_law], evidence="law")
 def exponent_above_a_line(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""The same exponent holds with a matrix $\sigma$."""
+    r"""The exponent $\alpha(A)$ holds in $d \ge 2$ too, with a matrix $\sigma$."""
     return exponent(model, budget, 1.5)
 
 
@@ -86,7 +86,7 @@ def below_the_critical_constant(model: lv.Model, budget: lv.Budget) -> lv.Findin
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
 def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""$\sup_t t^\alpha W_1$ grows no faster than $1 + \|x_0\|$, which is within the stated bound."""
+    r"""$\sup_t t^\alpha W_1$ grows no faster than $1 + \|x_0\|$: within the stated bound."""
     scales = lv.scales(model)
     # The constant must be fitted beyond the landscape's last feature, which a hot start covers.
     cooling, clock = scales.cooling(2 * scales.outskirts**0.5), np.geomspace(0.1, 1e5, 25)

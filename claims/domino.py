@@ -113,7 +113,7 @@ def total_follows_the_step(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 
 def one_step_order(model: lv.Model) -> float:
-    return 1 if model.sigma.free_symbols else 3 / 2
+    return 3 / 2 if model.has_constant_sigma else 1
 
 
 @claim.check(on=STEPPED, needs=[lv.on_a_line], evidence="law", variants=TEST_FUNCTIONS)

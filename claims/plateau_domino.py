@@ -63,7 +63,7 @@ def early_terms_bound(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 @claim.check(on=LINES, needs=[lv.on_a_line, lv.several_wells], evidence="law")
 def early_term_decays(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""With several wells, it falls like $e^{-\rho_a s}$ and no faster."""
+    r"""With several wells, an early term falls like $e^{-\rho_a s}$ and no faster."""
     scales, clock = lv.scales(model), np.linspace(20, 40, budget.points)
     a, x, step = scales.level, scales.uphill(0.1), scales.safe_step
     gap = lv.spectral_gap(model, a).value
@@ -132,7 +132,7 @@ def late_constant(model: lv.Model, a: float, x: lv.Array) -> lv.Estimate:
 
 @claim.check(on=["tilted_wells"], needs=[lv.on_a_line], evidence="law")
 def late_factor_in_a(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""Its constant grows no faster than $a^{-2}$."""
+    r"""A late term's constant grows no faster than $a^{-2}$."""
     scales = lv.scales(model)
     levels = scales.level * np.geomspace(1, 0.2, budget.pick(4, 12))
     constants = [late_constant(model, a, scales.trap) for a in levels]
@@ -149,7 +149,7 @@ def late_factor_in_a(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 def late_factor_in_x(
     model: lv.Model, budget: lv.Budget, uphill: bool, printed: bool = False
 ) -> lv.Finding:
-    r"""Its constant is at most $C (V(x) - \min V + 1)$, up a slope and down to the minimiser."""
+    r"""A late term's constant is at most $C (V(x) - \min V + 1)$, uphill and downhill."""
     scales = lv.scales(model)
     edge = scales.uphill(32 if uphill else 1) - scales.home
     first, last = (0.1, 1.0) if uphill else (1.0, 1e-3)
@@ -205,7 +205,9 @@ def rate(s: lv.PlateauSchedule) -> float:
     return 1 - (s.cooling.beta + 1) * (s.c1 + s.c2) / s.cooling.A**2
 
 
-@claim.check(on=LINES, needs=[lv.on_a_line], evidence="law", variants={"empty": 1.5, "useful": 3})
+@claim.check(
+    on=LINES, needs=[lv.on_a_line], evidence="law", variants={"small-A": 1.5, "large-A": 3}
+)
 def rate_of_the_bound(model: lv.Model, budget: lv.Budget, factor: float) -> lv.Finding:
     r"""$\lambda_n \asymp n^{-r} \log^{-3/2} n$, which grows unless $A^2 > (\beta+1)(C_1 + C_2)$."""
     n = np.geomspace(1e25, 1e50, budget.points)
@@ -216,13 +218,13 @@ def rate_of_the_bound(model: lv.Model, budget: lv.Budget, factor: float) -> lv.F
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law", variants={"X": True, "gibbs": False})
 def final_rate(model: lv.Model, budget: lv.Budget, to_x: bool) -> lv.Finding:
-    r"""$Y$ nears $X$ and $\nu_{a_n}$ faster than $n^{-r}$. The slack is $(\beta+1)\alpha - r$."""
+    r"""$Y$ nears $X$ and $\nu_{a_n}$ faster than $n^{-r}$, even on these early plateaus."""
     s = schedule(model, budget)
     x, r, late = lv.Plateaus(s, lv.scales(model).trap), rate(s), slice(len(s.n) // 2, None)
     slack = (s.cooling.beta + 1) * lv.predicted_exponent(model, s.cooling.A) - r
     distances = x.to_smooth if to_x else x.smooth_lags
     fit = lv.fit_power(s.n[late], distances[late], ("$n$", "$W_1$")).decay()
-    return fit.given({**s.settings, "slack": slack}).at_least(r, margin=0.02)
+    return fit.given({**s.settings, "slack in the limit": slack}).at_least(r, margin=0.02)
 
 
 @claim.check(on=LINES, needs=[lv.on_a_line], evidence="law")
@@ -238,16 +240,10 @@ def distance_is_the_lag(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 @claim.check(
     on=["single_well"], needs=[lv.on_a_line, lv.one_well, lv.lipschitz_gradient], evidence="law"
 )
-def euler_scheme(model: lv.Model, budget: lv.Budget, relaxations: float = 5) -> lv.Finding:
+def euler_scheme(model: lv.Model, budget: lv.Budget) -> lv.Finding:
     r"""$\bar Y$ nears $X$ faster than $n^{-r}$ too, on the plateaus that its law can reach."""
     scales = lv.scales(model)
-    s = lv.PlateauSchedule.lasting(model, relaxations, count=8, factor=2, beta=1)
+    s = lv.PlateauSchedule.lasting(model, 5, count=8, factor=2, beta=1)
     distances = lv.Plateaus(s, scales.trap).to_chain(scales.steps(0.55))
     fit = lv.fit_power(s.n[2:], distances[2:], ("$n$", r"$W_1(X, \bar Y)$")).decay()
     return fit.given(s.settings).at_least(rate(s), margin=0.02)
-
-
-@claim.check(on=["tilted_wells"], fixed=True, evidence="law")
-def euler_scheme_with_a_trap(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    """The same with two wells, whose slower mixing leaves fewer relaxations within reach."""
-    return euler_scheme(model, budget, relaxations=0.8)

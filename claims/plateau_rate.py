@@ -64,7 +64,7 @@ def final_bound(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 @claim.check(on=["tilted_wells", "single_well"], needs=[lv.on_a_line], evidence="law")
 def dependence_on_the_start(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""That constant grows no faster than $1 + \|x_0\|$, in the model's units."""
+    r"""The bound's constant grows no faster than $1 + \|x_0\|$, in the model's units."""
     scales = lv.scales(model)
     s = lv.PlateauSchedule.lasting(model, 12, count=4, factor=3**0.5, beta=2)
     starts = np.array([scales.uphill(rise) for rise in np.geomspace(1, 256, budget.points)])
@@ -108,7 +108,7 @@ def beats_a_power(model: lv.Model, budget: lv.Budget, factor: float = 3**0.5) ->
 
 @claim.control(on=LINES, fixed=True, evidence="law")
 def plateaus_too_short(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""With $A > A^\star$ but $\theta < 0$, it does not."""
+    r"""With $A > A^\star$ but $\theta < 0$, the lag does not beat that power of $n$."""
     return beats_a_power(model, budget, factor=1.1)
 
 

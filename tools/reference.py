@@ -11,6 +11,7 @@ from pathlib import Path
 from verify.errors import InputError
 from verify.report.tables import render_tables
 from verify.suite.results import read_results
+from verify.suite.sources import built_in
 
 REFERENCE = Path("reports/reference")
 SCRATCH = Path("reports/regression")
@@ -63,6 +64,11 @@ def main() -> int:
     new = arguments.results or fresh_results(options)
     if arguments.action == "check":
         return _command("compare", old, new)
+    results = read_results(new)
+    if results.provenance.chosen_models or {c.name for c in results.claims} != set(
+        built_in("claim")
+    ):
+        raise InputError("the reference is a run of all the built-in claims, on their own models")
     if old.exists():
         _command("compare", old, new)
     update(REFERENCE, new)

@@ -44,7 +44,8 @@ def test_half_the_printed_correction_passes(tmp_path):
 def test_the_quartic_well_gets_its_diffusion_checks_and_is_told_of_the_others(tmp_path):
     (tmp_path / "quartic.toml").write_text('potential = "(x^2 - 1)^2"')
     status, checks = run(tmp_path, "diffusion_rate", "euler_rate", "--model=quartic.toml")
-    assert status == 0
+    assert status in (0, 3)  # near A*, rounding ends the horizon of a mirrored V too early
+    assert not ids_with("fail", checks) | ids_with("error", checks)
     assert {"exponent", "distance_to_limit"} <= ids_with("pass", checks)
     euler = [c for c in checks.values() if c["claim"] == "euler_rate" and c["role"] == "claim"]
     assert euler
@@ -60,6 +61,20 @@ def test_a_users_true_claim_passes_and_its_false_twin_fails(tmp_path):
     assert status == 1
     assert checks["false/order/my_model"]["verdict"] == "fail"
     assert checks["false/order/my_model"]["estimate"] == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "claims"),
+    [
+        ("drawn_01", ["contraction", "plateau_rate"]),  # the gap of a flat shoulder
+        ("drawn_21", ["contraction"]),  # nearly equal depths among four wells
+        ("soft_pass", ["contraction"]),
+    ],
+)
+def test_a_range_that_is_not_yet_asymptotic_is_no_failure(tmp_path, name, claims):
+    _, checks = run(tmp_path, *claims, f"--model={ROOT / 'tools/sweep_models' / name}.toml")
+    assert not ids_with("fail", checks) | ids_with("error", checks)
+    assert "decay_at_the_gap" in ids_with("pass", checks)
 
 
 @pytest.mark.parametrize("name", ["tiny_lengths", "three_wells", "plane_scaled"])

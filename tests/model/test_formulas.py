@@ -40,7 +40,8 @@ def test_a_formula_means_what_a_mathematician_means(text, meaning):
     ("text", "message"),
     [
         ("2x", r"write 2\*x"),
-        ("2(x + 1)", r"write 2\*\(x\+1\)"),
+        ("2(x + 1)", r"write 2\*\("),
+        ("x/2 + 3 cos(x)/2", r"write 3\*cos$"),
         ("xy", r"write x\*y"),
         ("sin x", "needs brackets"),
         ("sqr(x)", "did you mean 'sqrt'"),

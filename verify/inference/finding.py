@@ -20,7 +20,8 @@ Parameter = float | tuple[float, float]
 _REMEDIES = {
     "sampling": "more paths would reduce it (--profile full)",
     "sampling floor": "more paths would reduce it (--profile full)",
-    "window": "the curve still bends, so a range nearer to the limit would reduce it",
+    "window": "the curve still bends: this model is not yet asymptotic on the range within reach",
+    "anharmonic": "Laplace's method does not yet hold at the noise levels within reach",
     "competing terms": "two terms have nearly equal exponents, which another A would part",
     "grid": "a finer grid would reduce it",
     "time step": "smaller time steps would reduce it",

@@ -68,9 +68,10 @@ def bound_excess(x: ArrayLike, y: Measured, shape: Measured, axes: Axes = XY) ->
     ratios, half = curve.y / shape, len(curve.x) // 2
     constant = ratios[:half].largest()
     excess = (ratios[half:] / constant).largest()
-    found = Measurement(excess, f"{axes[1]} over its bound", curve.plot(), curve.range)
+    plot = curve.plot(y_scale="log" if curve.y.value.min() > 0 else None)
+    found = Measurement(excess, f"{axes[1]} over its bound", plot, curve.range)
     bound = Estimate.of(shape).value * constant.value
-    return found.given(C=constant.value).beside("bound", x, bound, "prediction")
+    return found.given(C=constant.value).beside("fitted bound", x, bound, "prediction")
 
 
 def bracket(

@@ -53,7 +53,7 @@ class Domain:
         highest = model.energy_at(np.vstack([features, *starts])).max()
         ceiling = float(highest + TAIL[dimension] * hottest**2 / 2)
         if not np.isfinite(ceiling):
-            raise Unresolved("V is not finite at the start")
+            raise Unresolved("the formula for V leaves the floating-point range at the start")
         changes = np.full(len(features), coldest**2 / 4)
         if dimension == 2 and starts:
             changes[: len(wells.minimisers)] /= 4  # W₁ inside a well needs more nodes than a gap

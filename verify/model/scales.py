@@ -113,6 +113,15 @@ class Scales:
         coldest = 150 / (self.wells.critical_depth or self.level**2 / 2)
         return np.linspace(coldest / 4, coldest, count) ** -0.5
 
+    @cached_property
+    def laplace_energy(self) -> float:
+        """The a² below which Laplace's method holds at the minimisers, the trap and its pass."""
+        energies, deepest = list(self._harmonic_energies), np.argmax(self.wells.climbs)
+        if deepest:
+            crossing = self.trap, self.wells.saddles[self.wells.passes[deepest]]
+            energies += [harmonic_energy(self.model, point) for point in crossing]
+        return min(energies)
+
     def cooling(self, factor: float) -> LogCooling:
         """Logarithmic cooling in the model's own time, with A = factor · A*.
 
@@ -158,7 +167,7 @@ class Scales:
 
         That error comes from the variation of σ, or from that of the drift if σ is constant.
         """
-        if not self.model.sigma.free_symbols:
+        if self.model.has_constant_sigma:
             return self._bulk[_first_largest(self._drift_rates)], self.safe_step / 100
         noise_rates = (self.level * self._steepness(self.model.sigma_at)) ** 2
         best = _first_largest(noise_rates)

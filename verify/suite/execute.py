@@ -74,6 +74,8 @@ def _judge(task: Task, finding: Finding) -> tuple[Verdict, str]:
     if task.blank.role == "claim":
         if met:
             return "pass", "the whole interval meets the criterion"
+        if finding.criterion.kind == "identity":
+            return "fail", "the identity does not hold: its two sides differ by the measured value"
         return "fail", "the whole interval lies outside the criterion"
     subject = "the wrong variant" if task.blank.role == "control" else "the printed form"
     if met:

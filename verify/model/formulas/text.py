@@ -155,8 +155,10 @@ class _Parser:
         if token == _END:
             return InputError(at_the_end)
         if after_value and _starts_value(token):
-            after = "".join(self._tokens[self._at :][:6])[:40]
-            return InputError(f"an operator is missing; for a product, write {before}*{after}")
+            product = f"{self._tokens[self._at - 1][-20:]}*{token[:20]}"
+            return InputError(
+                f"an operator is missing after {before!r}; for a product, write {product}"
+            )
         place = f"after {before!r}" if before else "at the start"
         advice = f": {_ADVICE[token]}" if token in _ADVICE else ""
         return InputError(f"unexpected {token!r} {place}{advice}")
