@@ -72,3 +72,9 @@ def test_the_map_of_the_slides_names_every_check_and_no_other():
 
 def test_the_example_claim_is_shown_as_it_is():
     assert text_of(ROOT / "examples/my_claim.py") in blocks(ROOT / "docs/own-claims.md", "python")
+
+
+def test_no_page_holds_a_placeholder():
+    for page in PAGES:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", text_of(page), flags=re.S)
+        assert not re.findall(r"\b[A-Z]+_[A-Z]{2,}\b", prose), page.name

@@ -99,7 +99,7 @@ def test_bad_input_is_named(call, cause):
     ("call", "cause"),
     [
         (lambda: lag(start=1e3), "nodes"),
-        (lambda: lag(start=1e200), "not finite"),
+        (lambda: lag(start=1e200), "floating-point range"),
         (lambda: lag(start=1e200, steps=STEPS), "nodes"),
         (lambda: lag(PLANE, start=[30, 30]), "nodes"),
         (lambda: lag(times=1e6, steps=0.1), "shorten the horizon"),

@@ -64,3 +64,15 @@ def test_shared_requirements_say_what_a_model_lacks():
     ]:
         assert need.objection(met) is None
         assert need.objection(unmet)
+
+
+def test_on_a_well_with_a_flat_shoulder_the_level_keeps_the_gap_harmonic():
+    model = lv.Model("x^2/7 - 2*exp(-(x - 0.4)^2)")
+    scales = lv.scales(model)
+    assert lv.spectral_gap(model, scales.level).value * scales.time == pytest.approx(1, abs=0.1)
+
+
+def test_the_outskirts_begin_beyond_the_last_feature():
+    scales = lv.scales(lv.Model("x^2/2 - 3*exp(-(x - 2)^2/4) + 200*exp(-(x - 30)^2/100)"))
+    assert scales.uphill(scales.outskirts)[0] > 30
+    assert lv.scales(lv.Model("x^2/2")).outskirts == 1

@@ -10,7 +10,7 @@ from types import UnionType
 from verify.model.hypotheses.requirement import Requirement
 from verify.suite.claim import Check, Claim, Erratum
 
-_NEEDS = "`needs` takes a flat list, as in needs=[*lv.standing_hypotheses, lv.on_a_line]"
+_NEEDS = "`needs` takes a list, not nested, as in needs=[*lv.standing_hypotheses, lv.on_a_line]"
 
 
 def faults(claim: Claim) -> Iterator[str]:
