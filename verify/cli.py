@@ -32,6 +32,7 @@ app = typer.Typer(
 )
 
 RESULTS = "results.json"
+LATEST = Path("reports/latest")
 
 
 @app.command()
@@ -48,9 +49,7 @@ def run(
         Literal["quick", "full"], typer.Option(help="`full` has more paths and finer grids.")
     ] = "quick",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of all paths.")] = 0,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")] = Path(
-        "reports/latest"
-    ),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the report.")] = LATEST,
     jobs: Annotated[
         int | None,
         typer.Option(min=1, max=1024, metavar="N", help="Cores to use; by default all, up to 8."),

@@ -59,8 +59,9 @@ def densities():
 def check(claim, name, model, value=None, error=0.0, criterion=None, **fields):
     numbers = {}
     if value is not None:
+        budget = {"competing terms": 0.9 * error, "grid": 0.1 * error}
         numbers = dict(estimate=value, interval=(value - error, value + error), criterion=criterion)
-        numbers["error_budget"] = {"window": 0.9 * error, "grid": 0.1 * error} if error else {}
+        numbers["error_budget"] = budget if error else {}
         numbers["quantity"] = r"decay rate of $W_1(Y_t, \nu_{a(t)})$ in $t$"
     usual = dict(
         id="/".join(filter(None, (claim, name, model or "generic", fields.get("variant")))),

@@ -1,6 +1,7 @@
 import csv
 import io
 import subprocess
+from itertools import pairwise
 
 import matplotlib as mpl
 import numpy as np
@@ -15,7 +16,7 @@ from verify.report.figures import files
 from verify.report.figures.axis import Axis
 from verify.report.figures.charts import Chart, charts
 from verify.report.figures.lettering import letter
-from verify.report.figures.scene import WIDTH, lay_out
+from verify.report.figures.scene import FONT_SIZE, WIDTH, lay_out
 from verify.report.figures.styles import style_of
 from verify.report.render import render
 
@@ -112,6 +113,25 @@ def test_controls_inferences_and_open_verdicts_are_labelled(results):
 )
 def test_ticks_are_round(values, scale, labels):
     assert [label.strip("$") for label in Axis.around(values, scale).ticks(6).values()] == labels
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_the_labels_of_ticks_never_overlap(results, scale):
+    for low in (3e-4, 0.0011, 0.7, 1900, 4.4e-120):
+        for ratio in (1.001, 1.03, 1.5, 3, 6, 9, 15, 33, 55, 70, 1e3, 1e40):
+            ends = low, low * ratio
+            plot = Plot("x", "y", scale, scale, (Series("y", "law", ends, ends, (0, 0)),))
+            ticks = lay_out(Chart("", plot, results.checks[:1], True)).labels[:-2]
+            across, up = ([t for t in ticks if t.anchor == anchor] for anchor in (0.5, 1))
+            assert len(across) >= 2 and len(up) >= 2, ends
+            for one, other in pairwise(across):
+                taken = (letter(one.prose).width + letter(other.prose).width) / 2
+                assert other.x - one.x > taken + 2, ends
+            assert all(other.y - one.y > FONT_SIZE for one, other in pairwise(up)), ends
+
+
+def test_a_log_axis_with_little_room_falls_back_on_its_decades():
+    assert list(Axis.around([0.0003, 0.01], "log").ticks(3)) == [0.001, 0.01]
 
 
 @given(st.lists(st.tuples(FINITE, FINITE, FINITE.map(abs)), min_size=1, max_size=4), SCALES, SCALES)

@@ -6,8 +6,26 @@ import sys
 
 import pytest
 
-from verify.report import graph, outline
+from verify.report import graph, outline, preface
 from verify.report.render import render
+from verify.report.typeset.prose import plain
+
+SECTIONS = ["Verdicts", "Notation and method", "Errata", "The proof"]
+BROKEN_WORDS = """() => {
+    const broken = [], range = document.createRange();
+    document.querySelectorAll("details").forEach(details => details.open = true);
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    const words = /(?<!\\S)(--)?[A-Za-z]{2,14}(?!\\S)/g;
+    while (walker.nextNode()) {
+        for (const word of walker.currentNode.data.matchAll(words)) {
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            const parts = [...range.getClientRects()];
+            if (parts.some(part => part.top > parts[0].top + 5)) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
 
 
 def test_rendering_twice_gives_the_same_bytes(results, rendered, tmp_path):
@@ -38,7 +56,7 @@ def test_the_page_works_offline_in_a_browser_wide_and_narrow(
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         assert requests == [path.as_uri()]
-        assert page.locator("h2").all_inner_texts()[:3] == ["Verdicts", "Errata", "The proof"]
+        assert page.locator("h2").all_inner_texts()[:4] == SECTIONS
         assert page.locator("script, b, merror").count() == 0
         assert hostile_name in page.locator(".summary").inner_text()
 
@@ -55,6 +73,28 @@ def test_the_page_works_offline_in_a_browser_wide_and_narrow(
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+        for width in range(360, 420, 5):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate(BROKEN_WORDS) == []
+        command = outline.command(results.provenance, results.claims[0])
+        assert page.locator(".command").first.inner_text() == command
+
+
+def test_the_page_names_its_source_and_explains_its_terms(rendered):
+    html = rendered["report.html"].decode()
+    for words in ("Gilles Pagès", "arXiv:2109.11669", "independent", "sampling floor", "Sharply"):
+        assert words in html
+    assert "<h3><code>fast_<wbr>cooling</code></h3>" in html
+
+
+def test_all_of_the_preface_is_well_formed():
+    terms = preface.NOTATION | preface.METHOD
+    assert "$" not in plain(" ".join([preface.SOURCE, *terms, *terms.values()]))
+
+
+def test_an_erratum_whose_checks_were_left_out_is_not_called_a_remark(rendered):
+    for path in ("report.html", "tables/errata.tex"):
+        assert b"no check in this run" in rendered[path] and b"remark" not in rendered[path]
 
 
 def test_every_link_leads_to_one_place_on_the_page(rendered):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -16,6 +17,9 @@ def test_the_appendix_compiles_with_every_figure_and_no_bitmap_font(sources, pro
     pdf = paper.compile_pdf(sources)
     text = subprocess.check_output([program("pdftotext"), "-", "-"], input=pdf).decode()
     assert text.count("Figure ") == sum(path.startswith("figures/") for path in sources) > 0
+    assert sorted(set(re.findall(r"Table (\d+)\.", text))) == list("1234567")
+    for words in ("arXiv:2109.11669", "independent", "Notation and method", "Sharply"):
+        assert words in text
     assert b"Type 3" not in subprocess.check_output([program("pdffonts"), "-"], input=pdf)
 
 

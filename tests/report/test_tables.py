@@ -118,6 +118,21 @@ def test_every_verdict_is_named_and_what_is_not_a_pass_is_explained(results):
     assert not re.search(r"\de[-+]\d", source)
 
 
+def test_checks_that_do_not_apply_share_one_row_for_each_reason(results_of, check_result):
+    def skipped(name, variant, reason):
+        fields = dict(model="bowl", variant=variant, verdict="not_applicable", reason=reason)
+        return check_result(name, id=name + variant, **fields)
+
+    checks = [skipped(name, variant, "needs a line") for name in ("one", "two") for variant in "ab"]
+    checks += [check_result("three", model="bowl"), skipped("three", "c", "needs a trap")]
+    source = render_tables(results_of(*checks))["tables/mine.tex"].decode()
+    assert re.findall(r"\\emph{Not applicable} (.*)\\strut", source) == [
+        r"to bowl (needs a line): \texttt{one}, \texttt{two}.",
+        r"to bowl (needs a trap): \texttt{three} (bowl, c).",
+    ]
+    assert source.count("& pass") == 1
+
+
 def test_tables_hold_nothing_of_the_machine(results_of, check_result):
     here = results_of(check_result(seconds=1), commit="abc", hardware="one")
     there = results_of(check_result(seconds=2), commit="def", hardware="two")

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from verify.report.figures.lettering import letter
-from verify.report.typeset import latex, mathml, symbols
+from verify.report.typeset import expression, latex, mathml, symbols
 from verify.report.typeset.prose import Code, closed, literal, pieces, plain
 
 COMMANDS = [
@@ -99,3 +99,40 @@ def test_unicode_becomes_latex(prose, written):
 
 def test_prose_reads_as_plain_text():
     assert plain(r"$W_1(\nu_a, \nu^\star) \asymp a \log t^{-2}$") == "W₁(νₐ, ν*) ≍ a log t⁻²"
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        (r"\tfrac{a^2}{2} \sum_j D_{ij}", "(a²/2) ∑ⱼ Dᵢⱼ"),
+        (r"\tfrac12 \operatorname{div} D", "½ div D"),
+        (r"x = \frac{a}{b} + 1", "x = a/b + 1"),
+        (r"2\frac15", "2(1/5)"),
+        (r"\frac{a}{b}^2", "(a/b)²"),
+        (r"\sqrt{\frac{a}{b}}", "√(a/b)"),
+    ],
+)
+def test_a_fraction_in_plain_text_has_one_reading(formula, text):
+    assert plain(f"${formula}$") == text
+
+
+@pytest.mark.parametrize(
+    ("source", "formula"),
+    [
+        ("-2*sqrt(x10^2 + 1/4)", r"-2\,\sqrt{x_{10}^{2} + 1/4}"),
+        ("a - (b - c)/(2*d)", r"a - (b - c)/(2\,d)"),
+        ("-3*x*y/10 - -1/2", r"-3\,x\,y/10 - (-1/2)"),
+        ("a/2*theta*3", r"(a/2)\,θ \cdot 3"),
+        ("(-x)^(3/2) + (x^2)^y", "(-x)^{3/2} + (x^{2})^{y}"),
+        ("tanh(rate)", r"\operatorname{tanh}(\mathit{rate})"),
+    ],
+)
+def test_a_models_formula_is_set_as_mathematics(source, formula):
+    assert expression.as_prose(source) == f"${formula}$"
+
+
+@pytest.mark.parametrize(
+    "source", [r"\input{x}", "f(x, y)", f"sqrt({'x+' * 60}1)", "x+" * 5000 + "1"]
+)
+def test_a_models_formula_that_cannot_be_set_stays_code(source):
+    assert pieces(expression.as_prose(source)) == (Code(source),)

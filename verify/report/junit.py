@@ -49,7 +49,6 @@ def _case(check: CheckResult) -> ElementTree.Element:
     if tag := _ELEMENTS.get(check.verdict):
         ElementTree.SubElement(case, tag, type=check.verdict, message=printable(check.reason))
     if check.criterion:
-        ElementTree.SubElement(
-            case, "system-out"
-        ).text = f"{plain(check.quantity)}: predicted {expected(check)}, measured {measured(check)}"
+        figures = f"predicted {expected(check)}, measured {measured(check)}"
+        ElementTree.SubElement(case, "system-out").text = f"{plain(check.quantity)}: {figures}"
     return case

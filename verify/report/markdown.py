@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 
 from verify.report import outline
 from verify.report.numbers import measured
-from verify.report.terminal import counted, expected
+from verify.report.terminal import expected
 from verify.report.typeset.prose import printable
 from verify.suite.results import Results
 
 
 def render_markdown(results: Results) -> bytes:
     origin = results.provenance
-    summary = f"{counted(results.checks)} ({origin.profile}, seed {origin.seed})."
+    summary = f"{outline.counted(results.checks)} ({origin.profile}, seed {origin.seed})."
     lines = ["## Verdicts", "", summary, ""]
     lines += _table(
         ["claim", *map(outline.verdict_name, outline.IN_READING_ORDER)],

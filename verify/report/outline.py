@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from verify.report import numbers
-from verify.report.typeset.prose import closed, literal
+from verify.report.typeset.prose import closed, code, literal
 from verify.suite.results import (
     CheckResult,
     ClaimRecord,
@@ -26,19 +25,6 @@ Key = TypeVar("Key", bound=Hashable)
 BY_SEVERITY: tuple[Verdict, ...] = ("fail", "error", "inconclusive", "pass", "not_applicable")
 IN_READING_ORDER: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "error", "not_applicable")
 
-HOW_TO_READ = (
-    "Finite data proves no theorem, so each check states a criterion that can fail. It passes if "
-    "its whole interval meets the criterion, fails if none of it does, and is inconclusive "
-    "otherwise. A control is a deliberately wrong variant: it passes when the criterion of the "
-    "true claim rejects it. Evidence for an erratum passes when the printed form is rejected. "
-    "Evidence is symbolic, or from the law computed without sampling, or from simulated paths; an "
-    "inferred result follows from other measurements."
-)
-
-_PEOPLE = re.compile(
-    "arrhenius|euler|eyring|fokker|gauss(ian)?|gibbs|hessian|kantorovich|kramers|langevin|laplace"
-    "|lipschitz|newton|planck|wasserstein"
-)
 _EVIDENCE = {"symbolic": "symbolic", "law": "from the law", "paths": "from paths"}
 
 
@@ -109,11 +95,10 @@ def tally(checks: Iterable[CheckResult]) -> dict[Verdict, int]:
     return {verdict: counts[verdict] for verdict in IN_READING_ORDER}
 
 
-def counts(checks: Iterable[CheckResult]) -> str:
-    """Such as `12 passed, 1 inconclusive`."""
-    words = ("passed", "failed", "inconclusive", "in error", "not applicable")
-    found = zip(tally(checks).values(), words, strict=True)
-    return ", ".join(f"{count} {word}" for count, word in found if count) or "no checks"
+def counted(checks: Iterable[CheckResult]) -> str:
+    """As in `12 pass, 1 inconclusive`."""
+    counts = tally(checks).items()
+    return ", ".join(f"{n} {verdict_name(verdict)}" for verdict, n in counts if n) or "no checks"
 
 
 def conclusion(checks: Sequence[CheckResult]) -> str:
@@ -125,7 +110,7 @@ def conclusion(checks: Sequence[CheckResult]) -> str:
         "inconclusive": "No check fails, but at least one is inconclusive.",
         "not_applicable": "No check of a claim applies, so this run says nothing about them.",
     }[overall(checks)]
-    return f"{finding} Checks: {counts(checks)}." if checks else finding
+    return f"{finding} Checks: {counted(checks)}." if checks else finding
 
 
 def command(origin: Provenance, claim: ClaimRecord) -> str:
@@ -167,11 +152,14 @@ def evidence_label(check: CheckResult) -> str:
 
 
 def heading(name: str) -> str:
-    """A function's or a module's name as prose. Only a name such as `order_in_a` is reworded."""
-    if not name.isidentifier():
-        return literal(name)
-    words = " ".join(word.title() if _PEOPLE.fullmatch(word) else word for word in name.split("_"))
-    return words[0].upper() + words[1:]
+    """A claim's name as prose. Only a name such as `euler_rate` is reworded."""
+    words = name.replace("_", " ")
+    return words[0].upper() + words[1:] if name.isidentifier() else literal(name)
+
+
+def check_name(check: CheckResult) -> str:
+    """The name of a check's function as prose: in code, as it stands in the id and the source."""
+    return code(check.check)
 
 
 def case(check: CheckResult) -> str:
@@ -199,7 +187,7 @@ def reason(check: CheckResult) -> str:
 def erratum_status(evidence: Sequence[CheckResult]) -> str:
     """What the evidence says of an erratum's printed form."""
     if not evidence:
-        return "a remark"
+        return "no check in this run"  # the results do not say whether `--model` left one out
     return {
         "pass": "printed form rejected",
         "fail": "printed form not rejected",

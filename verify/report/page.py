@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verify.report import graph, numbers, outline
+from verify.report import graph, numbers, outline, preface
 from verify.report.figures.charts import Chart
 from verify.report.figures.scene import FONT_SIZE, WIDTH, Scene, Shape
 from verify.report.filenames import stems
@@ -33,6 +33,7 @@ def page(results: Results, drawings: Sequence[tuple[Chart, Scene]]) -> str:
     environment.globals |= {
         "numbers": numbers,
         "outline": outline,
+        "preface": preface,
         "width": WIDTH,
         "font_size": FONT_SIZE,
         "anchors": stems(check.id for check in results.checks),

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.errors import VerifyError
-from verify.report import outline
+from verify.report import outline, preface
 from verify.report.figures import files
 from verify.report.figures.charts import Chart, charts
 from verify.report.figures.scene import lay_out
 from verify.report.tables import claim_stems, render_tables
-from verify.report.typeset import latex
+from verify.report.typeset import expression, latex
 from verify.suite.results import Results
 
 _COMMAND = [
@@ -71,20 +71,22 @@ def compile_pdf(sources: Mapping[str, bytes]) -> bytes:
 
 def _appendix(results: Results, featured: list[Chart]) -> str:
     environment = Environment(
-        "<%",
-        "%>",
-        "<<",
-        ">>",
-        "<#",
-        "#>",
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
         loader=PackageLoader("verify.report"),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters |= {"prose": latex.prose, "text": latex.text, "code": latex.code}
+    environment.filters["formula"] = lambda source: latex.prose(expression.as_prose(source))
     return environment.get_template("appendix.tex").render(
         outline=outline,
+        preface=preface,
         results=results,
         origin=results.provenance,
         sections=outline.sections(results),

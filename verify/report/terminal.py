@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
 from rich.cells import cell_len
@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verify.report import numbers, outline
+from verify.report.outline import counted as counted
 from verify.report.typeset.prose import plain, printable
 from verify.suite.compare import Change
 from verify.suite.results import CheckResult, ClaimRecord, Results
@@ -23,12 +24,6 @@ _COLOURS = {
 }
 _HEADER = "", "", "predicted", "measured"
 _WIDEST = 120
-
-
-def counted(checks: Iterable[CheckResult]) -> str:
-    """As in `12 pass, 1 inconclusive`."""
-    counts = outline.tally(checks).items()
-    return ", ".join(f"{n} {outline.verdict_name(v)}" for v, n in counts if n) or "no checks"
 
 
 def expected(check: CheckResult) -> str:
@@ -133,14 +128,14 @@ def _cells(check: CheckResult) -> tuple[str | Text, ...]:
 
 
 def _print_errata(console: Console, results: Results) -> None:
-    errata = [(claim, erratum) for claim in results.claims for erratum in claim.errata]
+    sections = outline.sections(results)
+    errata = [(section, erratum) for section in sections for erratum in section.claim.errata]
     if errata:
         console.print()
         _say(console, 0, ("Errata in the slides as transcribed", "bold cyan"))
-    for claim, erratum in errata:
-        status = outline.erratum_status([c for c in results.checks if c.id in erratum.checks])
-        note = f" ({printable(erratum.kind)}; {status if erratum.checks else 'no check here'})"
-        _say(console, 2, (printable(claim.name), "bold"), (note, "dim"))
+    for section, erratum in errata:
+        note = f" ({printable(erratum.kind)}; {outline.erratum_status(section.evidence(erratum))})"
+        _say(console, 2, (printable(section.claim.name), "bold"), (note, "dim"))
         _say(console, 4, ("printed: ", "dim"), plain(erratum.printed))
         _say(console, 4, ("amended: ", "dim"), plain(erratum.amended))
 

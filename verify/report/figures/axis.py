@@ -48,9 +48,11 @@ class Axis:
             decades = _round_values(self.low, self.high, most, integer=True)
             return self._labelled([10.0**n for n in decades if abs(n) < 308], powers=True)
         decades = list(range(max(math.floor(self.low), -307), min(math.ceil(self.high), 308)))
-        for steps in ((1, 2, 5), (1, 3)):
+        # Over more than a decade, evenly spaced values would crowd at the upper end.
+        fewest = 1 if self.high - self.low > 1 else 3
+        for steps in ((1, 2, 5), (1, 3), (1,)):
             found = self._labelled([step * 10.0**n for n in decades for step in steps])
-            if 3 <= len(found) <= most:
+            if fewest <= len(found) <= most:
                 return found
         return self._labelled(_round_values(10**self.low, 10 ** min(self.high, 308), most - 1))
 

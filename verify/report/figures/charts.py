@@ -43,11 +43,11 @@ class Chart:
     def caption(self) -> str:
         first = self.checks[0]
         case = literal(first.model or "") if self.is_sweep else outline.case(first)
-        title = outline.heading(first.check) + (f" ({case})" if case else "")
+        title = outline.check_name(first) + (f" ({case})" if case else "")
         role = outline.role_label(first)
         opening = f"{role}. " * bool(role) + f"{title}, {outline.evidence_label(first)}"
         if self.is_sweep or first.criterion is None:
-            return f"{opening}: {outline.counts(self.checks)}."
+            return f"{opening}: {outline.counted(self.checks)}."
         return (
             f"{opening}: {closed(first.quantity)} is ${numbers.measured(first)}$, "
             f"against ${numbers.predicted(first.criterion)}$. Verdict: {outline.outcome(first)}."

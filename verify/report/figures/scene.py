@@ -156,12 +156,10 @@ def _axes(
     left, right, bottom, top = frame.left, frame.right, frame.bottom, frame.top
     lines = [[(left, top), (left, bottom), (right, bottom)]]
     x_ticks = frame.x.ticks(6)
-    if sum(map(_width, x_ticks.values())) > 0.6 * (right - left):
+    if len(_x_labels(frame, x_ticks)) < len(x_ticks):
         x_ticks = frame.x.ticks(3)
-    for value, label in x_ticks.items():
-        x = float(frame.across(value))
-        lines.append([(x, bottom), (x, bottom - _TICK)])
-        scene.labels.append(Label(label, min(x, WIDTH - _width(label) / 2), bottom - 11.5, 0.5))
+    lines += [[(x, bottom), (x, bottom - _TICK)] for x in frame.across(np.array([*x_ticks]))]
+    scene.labels += _x_labels(frame, x_ticks)
     for value, label in y_ticks.items():
         y = float(frame.up(value))
         lines.append([(left, y), (left - _TICK, y)])
@@ -173,6 +171,18 @@ def _axes(
         Label(x_label, (left + right) / 2, bottom - 22.5, 0.5, room=right - left),
         Label(y_label, 9, (bottom + top) / 2, 0.5, room=top - bottom + 6, angle=90),
     ]
+
+
+def _x_labels(frame: _Frame, ticks: dict[float, str]) -> list[Label]:
+    """The ticks' labels, but for any that would crowd the one before it."""
+    labels, free = [], -np.inf
+    for value, prose in ticks.items():
+        half = _width(prose) / 2
+        x = min(float(frame.across(value)), WIDTH - half)
+        if x - half >= free:
+            labels.append(Label(prose, x, frame.bottom - 11.5, 0.5))
+            free = x + half + FONT_SIZE
+    return labels
 
 
 def _marks(scene: Scene, frame: _Frame, marks: dict[str, float]) -> None:

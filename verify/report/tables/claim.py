@@ -1,8 +1,12 @@
-"""A claim's table: each check is a heading over one row for each model and variant."""
+"""A claim's table: each check is a heading over one row for each model and variant.
+
+The checks that do not apply come last, with one entry for each reason.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from verify.report import outline
 from verify.report.outline import Experiment, Section
@@ -24,9 +28,26 @@ from verify.suite.results import CheckResult
 
 
 def claim_table(section: Section) -> Table:
-    layout = Layout.of(section.checks)
-    blocks = [block for experiment in section.experiments for block in _blocks(experiment, layout)]
+    applied = replace(section, checks=[c for c in section.checks if c.verdict != "not_applicable"])
+    layout = Layout.of(applied.checks)
+    blocks = [block for experiment in applied.experiments for block in _blocks(experiment, layout)]
+    others = (check for check in section.checks if check.verdict == "not_applicable")
+    for checks in outline.grouped(others, outline.reason).values():
+        blocks.append(_not_applicable(checks, section))
     return Table(layout.columns, HEADER, blocks)
+
+
+def _not_applicable(checks: list[CheckResult], section: Section) -> Block:
+    """The checks that share a reason. Cases are named where a check has others, elsewhere."""
+    names = []
+    for function, own in outline.grouped(checks, lambda check: check.check).items():
+        whole = len(own) == sum(check.check == function for check in section.checks)
+        cases = "" if whole else "; ".join(map(outline.case, own))
+        names.append(outline.check_name(own[0]) + f" ({cases})" * bool(cases))
+    models = _listed(*dict.fromkeys(literal(check.model or "") for check in checks))
+    rest = f" to {models}" * bool(models) + f" ({outline.reason(checks[0])}): {_listed(*names)}."
+    verdict = emphasised("Not applicable", "not_applicable")
+    return Block([across(6, verdict + latex.prose(rest))], lines_of(f"Not applicable{rest}") + 0.5)
 
 
 def _blocks(experiment: Experiment, layout: Layout) -> list[Block]:
@@ -60,9 +81,9 @@ def _shared(checks: list[CheckResult], said: Sequence[str] = ()) -> list[str]:
 
 
 def _heading(check: CheckResult, shared: list[str]) -> Block:
-    role, name = outline.role_label(check), outline.heading(check.check)
+    role, name = outline.role_label(check), outline.check_name(check)
     details = f"({outline.evidence_label(check)})" + (": " + "; ".join(shared) if shared else "")
-    title = rf"\textsc{{{role}.}} " * bool(role) + rf"\emph{{{latex.prose(name)}}} "
+    title = rf"\textsc{{{role}.}} " * bool(role) + f"{latex.prose(name)} "
     lines = lines_of(f"{role} {name} {details}") + 0.5
     return Block([across(6, title + latex.prose(details))], lines)
 

@@ -7,16 +7,16 @@ import unicodedata
 
 from verify.report.typeset.formula import Atom, Formula, Malformed, parse, script_of
 from verify.report.typeset.prose import Code, Piece, pieces, printable
+from verify.report.typeset.symbols import FRACTIONS
 
 _LETTERS = dict(zip("ßæÆœŒøØłŁ", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L"], strict=True))
-_FRACTIONS = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34"}
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "&%#_"},
     **{sign: f"\\{sign}{{}}" for sign in "~^`"},
     **{sign: f"${sign}$" for sign in "<>|"},
     **{sign: f"$\\{sign}$" for sign in "${}"},
     **{letter: f"\\{name}{{}}" for letter, name in _LETTERS.items()},
-    **{sign: rf"$\frac{digits}$" for sign, digits in _FRACTIONS.items()},
+    **{sign: rf"$\frac{ratio.replace('/', '')}$" for ratio, sign in FRACTIONS.items()},
     **dict(zip("–—‘’“”", ["--{}", "---{}", "`{}", "'{}", "``", "''"], strict=True)),
     "\\": r"$\backslash$",
     '"': r"\texttt{\char34}",

@@ -9,7 +9,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from verify.report.typeset.formula import Atom, Formula
-from verify.report.typeset.prose import Code, flanks_operator, pieces, spacings
+from verify.report.typeset.prose import Code, Piece, flanks_operator, pieces, spacings
 from verify.report.typeset.symbols import ACCENTS, FONTS, Spacing
 
 _THIN, _MEDIUM, _THICK = 0.17, 0.22, 0.28  # in em
@@ -20,14 +20,13 @@ _SHORT = 14  # a formula of so few atoms is never broken across lines
 
 @lru_cache(maxsize=4096)
 def prose(source: str) -> Markup:
-    return Markup("").join(
-        Markup("<code>{}</code>").format(piece)
-        if isinstance(piece, Code)
-        else piece
-        if isinstance(piece, str)
-        else _breakable(piece)
-        for piece in pieces(source)
-    )
+    return Markup("").join(map(_piece, pieces(source)))
+
+
+def _piece(piece: Piece) -> Markup:
+    if isinstance(piece, Code):
+        return Markup("<code>{}</code>").format(piece).replace("_", Markup("_<wbr>"))
+    return escape(piece) if isinstance(piece, str) else _breakable(piece)
 
 
 def _breakable(formula: Formula) -> Markup:

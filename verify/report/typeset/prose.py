@@ -7,11 +7,12 @@ import unicodedata
 from functools import lru_cache
 
 from verify.report.typeset.formula import Atom, Formula, Malformed, parse
-from verify.report.typeset.symbols import ACCENTS, Spacing
+from verify.report.typeset.symbols import ACCENTS, FRACTIONS, Spacing
 
 _MARKED = re.compile(r"\\([$`\\])|\$\$([^$]+)\$\$|\$((?:\\.|[^$\\])+)\$|`([^`]+)`")
-_SUBSCRIPTS = dict(zip("0123456789+−aeknpstx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₖₙₚₛₜₓ", strict=True))
+_SUBSCRIPTS = dict(zip("0123456789+−aeijknpstx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑᵢⱼₖₙₚₛₜₓ", strict=True))
 _SUPERSCRIPTS = dict(zip("0123456789+−⋆∗*′⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻***′ᵀ", strict=True))
+_SEPARATORS = "binary", "relation", "comma"
 
 
 class Code(str):
@@ -45,6 +46,11 @@ def literal(text: str) -> str:
     return re.sub(r"[$`\\]", r"\\\g<0>", text)
 
 
+def code(text: str) -> str:
+    """Plain text as the prose that shows it in a typewriter face, if backquotes can hold it."""
+    return f"`{text}`" if text and "`" not in text else literal(text)
+
+
 def closed(prose: str) -> str:
     """Prose with its stray signs escaped, so that they cannot pair with those of what follows."""
     return re.sub(rf"({_MARKED.pattern})|[$`\\]", lambda m: m[1] or literal(m[0]), prose)
@@ -64,9 +70,11 @@ def plain(prose: str) -> str:
 @lru_cache(maxsize=4096)
 def length(prose: str) -> float:
     """About how many digits would fill the same width."""
-    return sum(
-        len(piece) * 0.93 if isinstance(piece, str) else _length(piece) for piece in pieces(prose)
-    )
+    total = 0.0
+    for piece in pieces(prose):
+        letter = 1.05 if isinstance(piece, Code) else 0.93
+        total += letter * len(piece) if isinstance(piece, str) else _length(piece)
+    return total
 
 
 def spacings(formula: Formula) -> list[Spacing]:
@@ -99,9 +107,15 @@ def _length(formula: Formula) -> float:
 
 def _linear(formula: Formula, gap: str = " ") -> str:
     parts = []
-    for atom, spacing in zip(formula, spacings(formula), strict=True):
-        text = _nucleus(atom) + _script("_", atom.below, _SUBSCRIPTS)
-        text += _script("^", atom.above, _SUPERSCRIPTS)
+    classes = spacings(formula)
+    for n, (atom, spacing) in enumerate(zip(formula, classes, strict=True)):
+        scripts = _script("_", atom.below, _SUBSCRIPTS) + _script("^", atom.above, _SUPERSCRIPTS)
+        after_factor = n > 0 and classes[n - 1] not in (*_SEPARATORS, "open")
+        before_factor = n + 1 < len(classes) and classes[n + 1] not in (*_SEPARATORS, "close")
+        text = _nucleus(atom)
+        if atom.command == r"\frac" and "/" in text and (after_factor or before_factor or scripts):
+            text = f"({text})"
+        text += scripts
         before = gap if spacing in ("binary", "relation", "operator") else ""
         parts.append(before + text + (gap if before or spacing == "comma" else ""))
     return re.sub(r"(?<=[(\[/ ]) ", "", "".join(parts)).strip()
@@ -109,7 +123,8 @@ def _linear(formula: Formula, gap: str = " ") -> str:
 
 def _nucleus(atom: Atom) -> str:
     if atom.command == r"\frac":
-        return "/".join(map(_bracketed, atom.arguments))
+        slashed = "/".join(map(_bracketed, atom.arguments))
+        return FRACTIONS.get(slashed, slashed)
     if atom.command == r"\sqrt":
         return "√" + _bracketed(atom.arguments[0])
     return atom.text + "".join(map(_linear, atom.arguments)) + ACCENTS.get(atom.command, "")
@@ -123,4 +138,5 @@ def _script(sign: str, formula: Formula, forms: dict[str, str]) -> str:
 
 
 def _bracketed(formula: Formula) -> str:
-    return _linear(formula) if len(formula) == 1 else f"({_linear(formula, '')})"
+    text = _linear(formula, "")
+    return text if len(formula) == 1 and "/" not in text else f"({text})"

@@ -111,6 +111,8 @@ ACCENTS = {
     r"\vec": "\N{COMBINING RIGHT ARROW ABOVE}",
 }
 
+FRACTIONS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
+
 FONTS = {
     r"\mathrm": "",
     r"\mathit": "ITALIC",
