@@ -14,7 +14,7 @@ from statistics import fmean
 from scipy.stats import binomtest
 
 from verify.estimate import LEVEL, student_quantile
-from verify.report.terminal import counted
+from verify.report.outline import counted
 from verify.suite.compare import compare
 from verify.suite.pool import run_locally, usual_jobs
 from verify.suite.provenance import provenance

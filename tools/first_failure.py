@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from verify.report.terminal import counted
+from verify.report.outline import counted
 from verify.suite.pool import run_locally
 from verify.suite.results import read_results
 from verify.suite.tasks import Task, plan

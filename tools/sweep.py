@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from verify.report.terminal import counted
+from verify.report.outline import counted
 from verify.suite.results import CheckResult, read_results
 
 MODELS = Path(__file__).with_name("sweep_models")

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verify.report import numbers, outline
-from verify.report.outline import counted as counted
+from verify.report.outline import counted
 from verify.report.typeset.prose import plain, printable
 from verify.suite.compare import Change
 from verify.suite.results import CheckResult, ClaimRecord, Results
