@@ -96,7 +96,7 @@ def order_from_paths(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 @claim.check(on=[*WELLS, "gaussian_10d"], needs=EULER, evidence="paths")
 def constant_from_paths(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    """That distance is $Ca$, with the same constant $C$."""
+    """Their mean distance from the minimiser is $Ca$, with Laplace's constant $C$."""
     a, predicted = lv.scales(model).small_level / 2, lv.laplace_constant(model)
     (spread,) = spreads(model, budget, np.array([a]))
     found = lv.measurement(spread / (predicted * a), f"{SPREAD[1]} over $Ca$")

@@ -61,13 +61,13 @@ def stationary_equation(model: lv.Model, budget: lv.Budget) -> lv.Finding:
 
 @claim.control(on=PLANE, needs=[lv.nonzero_correction], evidence="symbolic", variants=WRONG)
 def wrong_correction(model: lv.Model, budget: lv.Budget, variant: Variant) -> lv.Finding:
-    """Without the correction, or with the printed one, that equation fails."""
+    """Without the correction, or with the printed one, the stationary equation fails."""
     return stationary_equation(variant(model), budget)
 
 
 @claim.erratum(PRINTED, on=PLANE, fixed=True, evidence="symbolic")
 def printed_index_equation(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""So it does with the right factor and the printed index, where $D$ is full."""
+    r"""With the right factor and the printed index, $\nu_a$ is not stationary if $D$ is full."""
     return stationary_equation(printed_index(model), budget)
 
 
