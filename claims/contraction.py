@@ -81,7 +81,7 @@ def best_prefactors(model: lv.Model, levels: lv.Array, tolerance: float) -> lv.E
 
 @claim.check(on=LINES, needs=[lv.on_a_line, lv.several_wells], evidence="law")
 def prefactor(model: lv.Model, budget: lv.Budget) -> lv.Finding:
-    r"""The best prefactor grows more slowly than any $e^{C_1/a^2}$ with $C_1 > 0$."""
+    r"""The best prefactor is within $C e^{C_1/a^2}$ for a $C_1$ as small as $a_0^2/50$."""
     levels, unit = lv.scales(model).metastable_levels(budget.points), lv.scales(model).level
     prefactors = best_prefactors(model, levels, tolerance=0.01)
     fit = lv.fit_exponential((unit / levels) ** 2, prefactors, ("$a_0^2/a^2$", PREFACTOR))

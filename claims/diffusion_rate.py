@@ -131,7 +131,7 @@ def descent_across_the_valley(model: lv.Model, budget: lv.Budget, side: int) -> 
     distances = lv.path_mean(np.linalg.norm(paths - scales.home, axis=-1))
     law = lv.limit_lag(model, cooling, start=x, times=times, tolerance=0.01)
     misfit = lv.agreement(times, distances, law, TO_LIMIT, scale=law)
-    return misfit.given(A=cooling.A).within(0, margin=0.05)
+    return misfit.given(A=cooling.A).within(0, margin=0.03)
 
 
 @claim.check(
